@@ -1,0 +1,45 @@
+//! Turns the target, and any `--cfg grain_backend`, into the cfgs that the source tests.
+
+use std::env;
+
+fn main() {
+    let pinned = target_cfg("GRAIN_BACKEND");
+    let architecture = target_cfg("TARGET_ARCH");
+    let features = target_cfg("TARGET_FEATURE");
+    // Kernels and boot loaders are built without vector registers, and must not touch them.
+    let has = |feature| features.split(',').any(|enabled| enabled == feature);
+    let x86 = architecture == "x86_64" && has("sse2");
+    let neon = architecture == "aarch64" && has("neon") && target_cfg("TARGET_ENDIAN") == "little";
+
+    let backends =
+        [("avx512", x86), ("avx2", x86), ("neon", neon), ("portable", true), ("compact", true)];
+    if !pinned.is_empty() && !backends.contains(&(&pinned, true)) {
+        let offered: Vec<_> = backends.iter().filter(|b| b.1).map(|b| b.0).collect();
+        println!("cargo::error=grain_backend is {pinned:?}, but this target offers {offered:?}");
+    }
+
+    let wide = match pinned.as_str() {
+        "" => target_cfg("TARGET_POINTER_WIDTH") == "64" || x86,
+        name => name != "compact",
+    };
+    let wanted = |name| pinned.is_empty() || pinned == name;
+    declare("wide", wide);
+    declare("x86", x86 && (wanted("avx2") || wanted("avx512")));
+    declare("avx2", x86 && wanted("avx2"));
+    declare("avx512", x86 && wanted("avx512"));
+    declare("neon", neon && wanted("neon"));
+
+    println!("cargo::rerun-if-changed=build.rs");
+    println!("cargo::rerun-if-env-changed=CARGO_CFG_GRAIN_BACKEND");
+}
+
+fn target_cfg(name: &str) -> String {
+    env::var(format!("CARGO_CFG_{name}")).unwrap_or_default()
+}
+
+fn declare(name: &str, enabled: bool) {
+    println!("cargo::rustc-check-cfg=cfg({name})");
+    if enabled {
+        println!("cargo::rustc-cfg={name}");
+    }
+}

@@ -1,0 +1,148 @@
+//! Safe Rust on 64-bit words.
+
+use super::Backend;
+use crate::engine::bytes::{array_mut, load_short, word};
+use crate::engine::isa::{Isa, Task, Vector, swap_bits};
+
+#[derive(Clone, Copy)]
+pub struct Portable;
+
+impl Portable {
+    #[inline(never)]
+    pub fn enter<T: Task>(self, task: T) -> T::Output {
+        task.run(self)
+    }
+}
+
+/// Two words, which the compiler can keep in one register on most 64-bit CPUs.
+#[derive(Clone, Copy)]
+pub struct Pair([u64; 2]);
+
+operators! { Pair:
+    BitXor::bitxor(a, b: Pair) { [a[0] ^ b.0[0], a[1] ^ b.0[1]] }
+    BitAnd::bitand(a, b: Pair) { [a[0] & b.0[0], a[1] & b.0[1]] }
+    BitOr::bitor(a, b: Pair) { [a[0] | b.0[0], a[1] | b.0[1]] }
+    Shl::shl(a, count: usize) { [a[0] << count, a[1] << count] }
+    Shr::shr(a, count: usize) { [a[0] >> count, a[1] >> count] }
+}
+
+impl Vector for Pair {
+    const BYTES: usize = 16;
+
+    #[inline(always)]
+    fn store(self, bytes: &mut [u8]) {
+        let bytes: &mut [u8; 16] = array_mut(bytes, 0);
+        *array_mut(bytes, 0) = self.0[0].to_le_bytes();
+        *array_mut(bytes, 8) = self.0[1].to_le_bytes();
+    }
+
+    #[inline(always)]
+    fn store_unzipped(self, even: &mut [u8], odd: &mut [u8]) {
+        let pairs = swap_bits(Portable, self, 0x0000_ff00_0000_ff00, 8);
+        let [first, second] = swap_bits(Portable, pairs, 0x0000_0000_ffff_0000, 16).0;
+        *array_mut(even, 0) = (first & 0xffff_ffff | second << 32).to_le_bytes();
+        *array_mut(odd, 0) = (first >> 32 | second & !0xffff_ffff).to_le_bytes();
+    }
+}
+
+impl Isa for Portable {
+    type Vector = Pair;
+    const BACKEND: Backend = Backend::Portable;
+    const FEWEST_LANES: usize = 48;
+
+    #[inline(always)]
+    fn load(self, bytes: &[u8]) -> Pair {
+        let bytes = &bytes[..16];
+        Pair([word(bytes, 0), word(bytes, 8)])
+    }
+
+    #[inline(always)]
+    fn splat(self, word: u64) -> Pair {
+        Pair([word; 2])
+    }
+
+    #[inline(always)]
+    fn authenticate(self, message: &[u8], stream: &[u8]) -> u64 {
+        // Intel lists its multiplier as constant-time. Some other 64-bit cores finish early.
+        if cfg!(target_arch = "x86_64") {
+            by_multiplying(message, stream)
+        } else {
+            by_parity(message, stream)
+        }
+    }
+}
+
+/// Each word of the message, with the two words of the stream that it meets.
+#[inline(always)]
+fn words<'a>(message: &'a [u8], stream: &'a [u8]) -> impl Iterator<Item = [u64; 3]> + 'a {
+    let stream = stream.windows(16).step_by(8);
+    message
+        .chunks(8)
+        .zip(stream)
+        .map(|(message, stream)| [load_short(message), word(stream, 0), word(stream, 8)])
+}
+
+/// A multiply gives only the low half of a carry-less product. The high half is the low half of the
+/// reversed operands' product, reversed.
+fn by_multiplying(message: &[u8], stream: &[u8]) -> u64 {
+    let (mut reversed_sum, mut sum) = (0, 0);
+    for [message, first, second] in words(message, stream) {
+        reversed_sum ^= low_product(message, first.reverse_bits());
+        sum ^= low_product(message.reverse_bits(), second);
+    }
+    reversed_sum.reverse_bits() ^ sum << 1
+}
+
+/// The low half of a carry-less product. Only every fourth bit takes part in each multiply, so the
+/// carries land in the holes between them and are masked away.
+#[inline(always)]
+fn low_product(a: u64, b: u64) -> u64 {
+    let comb = |tooth: usize| 0x1111_1111_1111_1111 << (tooth % 4);
+    let mut product = 0;
+    for tooth in 0..4 {
+        let mut sum = 0;
+        for from_a in 0..4 {
+            sum ^= (a & comb(from_a)).wrapping_mul(b & comb(4 + tooth - from_a));
+        }
+        product |= sum & comb(tooth);
+    }
+    product
+}
+
+/// Bit `j` is the parity of the message ANDed with the stream shifted by `j`. No single secret bit is
+/// ever made into a mask, which a compiler could turn into a branch.
+fn by_parity(message: &[u8], stream: &[u8]) -> u64 {
+    let mut sums = [0; 64];
+    for [message, first, second] in words(message, stream) {
+        for (shift, sum) in sums.iter_mut().enumerate() {
+            *sum ^= message & (first >> shift | second << 1 << (63 - shift));
+        }
+    }
+    // Fold the sums in half, six times over, until each is one bit in its own place.
+    for half in [32, 16, 8, 4, 2, 1] {
+        let low = u64::MAX / ((1 << half) + 1);
+        for index in 0..half {
+            let (lower, upper) = (sums[index], sums[index + half]);
+            sums[index] = (lower ^ lower >> half) & low | (upper ^ upper << half) & !low;
+        }
+    }
+    sums[0]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{by_multiplying, by_parity};
+
+    /// A target uses only one of the two, so the vectors alone would leave the other untested.
+    #[test]
+    fn both_authenticators_agree() {
+        let noise: [u8; 128] =
+            core::array::from_fn(|index| ((index * index * 73 + 41) % 251) as u8);
+        for bytes in [noise, [0xff; 128]] {
+            for length in 0..=40 {
+                let (message, stream) = (&bytes[..length], &bytes[48..]);
+                assert_eq!(by_multiplying(message, stream), by_parity(message, stream));
+            }
+        }
+    }
+}

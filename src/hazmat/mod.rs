@@ -1,0 +1,1 @@
+//! Parts that are easy to misuse.

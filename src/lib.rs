@@ -1,0 +1,51 @@
+#![no_std]
+#![doc = include_str!("../README.md")]
+#![cfg_attr(docsrs, feature(doc_cfg))]
+
+// The cipher, for any kind of word.
+mod feedback;
+mod generator;
+mod length;
+mod piece;
+mod word;
+
+// Two engines run it, and each target gets one.
+mod backend;
+#[cfg_attr(wide, path = "wide/mod.rs")]
+#[cfg_attr(not(wide), path = "compact/mod.rs")]
+mod engine;
+mod job;
+mod session;
+
+// What users call.
+pub mod batch;
+mod cipher;
+mod error;
+#[cfg(feature = "hazmat")]
+pub mod hazmat;
+pub mod incremental;
+#[cfg(feature = "masked")]
+pub mod masked;
+pub mod nonce;
+
+pub use aead::{self, AeadCore, AeadInOut, Error, KeyInit, KeySizeUser};
+pub use backend::Backend;
+pub use cipher::{Grain, Grain128Aead, V2, Version};
+#[cfg(feature = "v1")]
+pub use cipher::{Grain128AeadV1, V1};
+pub use error::GrainError;
+
+use aead::array::Array;
+use aead::consts::{U8, U12, U16};
+
+/// A secret key of 16 bytes.
+pub type Key = Array<u8, U16>;
+
+/// A nonce of 12 bytes. It must never repeat under one key.
+pub type Nonce = Array<u8, U12>;
+
+/// An authentication tag of 8 bytes.
+pub type Tag = Array<u8, U8>;
+
+/// The number of bytes that sealing adds to a message.
+pub const TAG_LEN: usize = size_of::<Tag>();

@@ -1,0 +1,1 @@
+//! A cipher masked against power analysis.

@@ -1,0 +1,1 @@
+//! Nonces that never repeat.

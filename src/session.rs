@@ -1,0 +1,74 @@
+//! One message: length prefix, associated data, text, tag. Whole and piecewise calls share it.
+
+use crate::engine::{Engine, MESSAGE_STACK};
+use crate::generator::Schedule;
+use crate::length::Prefix;
+use crate::piece::Piece;
+use crate::{GrainError, Tag};
+use subtle::ConstantTimeEq;
+use zeroize::{zeroize_bytes, zeroize_stack};
+
+/// What a message is sealed under.
+#[derive(Clone, Copy)]
+pub struct Keying<'a> {
+    pub schedule: Schedule,
+    pub key: &'a [u8; 16],
+    pub nonce: &'a [u8; 12],
+}
+
+/// Initializes `engine` and feeds it the length prefix. `expected` is how many more bytes are known
+/// to follow: a hint, which lets the engine work ahead.
+#[inline(always)]
+pub fn start(engine: &mut Engine, keying: Keying<'_>, associated_len: u64, expected: usize) {
+    let prefix = Prefix::new(associated_len);
+    let expected = expected.saturating_add(prefix.as_bytes().len());
+    engine.start(keying.schedule, keying.key, keying.nonce, expected);
+    engine.absorb(Piece::Associated(prefix.as_bytes()));
+}
+
+pub fn seal(keying: Keying<'_>, associated_data: &[u8], text: &mut [u8]) -> Tag {
+    scrubbed::<MESSAGE_STACK, _>(|| run(keying, associated_data, Piece::Seal(text)))
+        .to_le_bytes()
+        .into()
+}
+
+pub fn open(
+    keying: Keying<'_>,
+    associated_data: &[u8],
+    text: &mut [u8],
+    tag: &Tag,
+) -> Result<(), GrainError> {
+    // The right tag for a forgery is a secret too, so it never leaves the scrubbed frames.
+    scrubbed::<MESSAGE_STACK, _>(|| verify(run(keying, associated_data, Piece::Open(text)), tag))
+        .inspect_err(|_| zeroize_bytes(text))
+}
+
+/// Processes a whole message and returns its tag.
+fn run(keying: Keying<'_>, associated_data: &[u8], text: Piece<'_>) -> u64 {
+    let mut engine = Engine::new();
+    let expected = associated_data.len() + text.input().len();
+    start(&mut engine, keying, associated_data.len() as u64, expected);
+    engine.absorb(Piece::Associated(associated_data));
+    engine.absorb(text);
+    engine.tag()
+}
+
+/// Compares tags in constant time. The verdict is the one value that may steer a branch.
+#[inline]
+pub fn verify(computed: u64, received: &Tag) -> Result<(), GrainError> {
+    let equal = computed.ct_eq(&u64::from_le_bytes(received.0));
+    if equal.into() { Ok(()) } else { Err(GrainError::InvalidTag) }
+}
+
+/// Runs `work` in frames of its own, then wipes the `DEPTH` bytes of stack where they were.
+/// This reaches the registers that the compiler spilled, which no destructor can.
+#[inline(always)]
+pub fn scrubbed<const DEPTH: usize, T>(work: impl FnOnce() -> T) -> T {
+    #[inline(never)]
+    fn below<T>(work: impl FnOnce() -> T) -> T {
+        work()
+    }
+    let result = below(work);
+    zeroize_stack::<DEPTH>();
+    result
+}
