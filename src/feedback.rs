@@ -8,7 +8,7 @@ use crate::word::Taps;
 /// The feedback into `s`.
 #[inline(always)]
 pub fn f<S: Taps>(s: &S) -> S::Word {
-    s.tap(0) ^ s.tap(7) ^ s.tap(38) ^ s.tap(70) ^ s.tap(81) ^ s.tap(96)
+    s.tap(0) ^ s.tap(7) ^ (s.tap(38) ^ s.tap(70)) ^ s.tap(81) ^ s.tap(96)
 }
 
 /// The feedback into `b`. The terms that wait longest for the previous step come last.
@@ -17,18 +17,17 @@ pub fn g<B: Taps>(s0: B::Word, b: &B) -> B::Word {
     s0 ^ b.tap(0)
         ^ (b.tap(11) & b.tap(13))
         ^ (b.tap(17) & b.tap(18))
-        ^ (b.tap(22) & b.tap(24) & b.tap(25))
+        ^ (b.tap(22) & (b.tap(24) & b.tap(25)))
         ^ b.tap(26)
         ^ (b.tap(40) & b.tap(48))
         ^ b.tap(56)
-        ^ (b.tap(27) & b.tap(59))
-        ^ b.tap(91)
+        ^ ((b.tap(27) & b.tap(59)) ^ b.tap(91))
         ^ b.tap(96)
         ^ (b.tap(3) & b.tap(67))
         ^ (b.tap(61) & b.tap(65))
         ^ (b.tap(68) & b.tap(84))
         ^ (b.tap(70) & b.tap(78) & b.tap(82))
-        ^ (b.tap(88) & b.tap(92) & b.tap(93) & b.tap(95))
+        ^ (b.tap(88) & b.tap(95) & (b.tap(92) & b.tap(93)))
 }
 
 /// The output. The specification's `b12 s8 + b12 b95 s94` is factored, to save an AND.

@@ -18,17 +18,6 @@ impl Avx2 {
     pub fn detect() -> Option<Self> {
         cpu::get().then_some(Self(()))
     }
-
-    #[inline(always)]
-    pub fn enter<T: Task>(self, task: T) -> T::Output {
-        #[inline(never)]
-        #[target_feature(enable = "avx2,bmi1,bmi2,pclmulqdq")]
-        fn run<T: Task>(isa: Avx2, task: T) -> T::Output {
-            task.run(isa)
-        }
-        // SAFETY: `self` is the proof.
-        unsafe { run(self, task) }
-    }
 }
 
 #[derive(Clone, Copy)]
@@ -75,6 +64,17 @@ impl Isa for Avx2 {
     const FEWEST_LANES: usize = 28;
 
     #[inline(always)]
+    fn enter<T: Task>(self, task: T) -> T::Output {
+        #[inline(never)]
+        #[target_feature(enable = "avx2,bmi1,bmi2,pclmulqdq")]
+        fn run<T: Task>(isa: Avx2, task: T) -> T::Output {
+            task.run(isa)
+        }
+        // SAFETY: `self` is the proof.
+        unsafe { run(self, task) }
+    }
+
+    #[inline(always)]
     fn load(self, bytes: &[u8]) -> Ymm {
         // SAFETY: `self` is the proof, and the array has the vector's size.
         Ymm(unsafe { _mm256_loadu_si256(array::<32>(bytes, 0).as_ptr().cast()) })
@@ -84,6 +84,28 @@ impl Isa for Avx2 {
     fn splat(self, word: u64) -> Ymm {
         // SAFETY: `self` is the proof.
         Ymm(unsafe { _mm256_set1_epi64x(word as i64) })
+    }
+
+    #[inline(always)]
+    fn opaque(self, word: u64) -> u64 {
+        super::x86::opaque(word)
+    }
+
+    #[inline(always)]
+    fn rotate(self, word: u64, distance: u32) -> u64 {
+        super::x86::opaque(word.rotate_right(distance))
+    }
+
+    #[inline(always)]
+    fn unzip_bits(self, vector: Ymm) -> Ymm {
+        // SAFETY: `self` is the proof.
+        unsafe {
+            let table = _mm_setr_epi8(0, 1, 16, 17, 2, 3, 18, 19, 32, 33, 48, 49, 34, 35, 50, 51);
+            let table = Ymm(_mm256_broadcastsi128_si256(table));
+            let nibble = self.splat(0x0f0f_0f0f_0f0f_0f0f);
+            Ymm(_mm256_shuffle_epi8(table.0, (vector & nibble).0))
+                | Ymm(_mm256_shuffle_epi8((table << 2).0, (vector >> 4 & nibble).0))
+        }
     }
 
     #[inline(always)]

@@ -31,19 +31,6 @@ impl Avx512 {
         cpu::get().then_some(Self(()))
     }
 
-    #[inline(always)]
-    pub fn enter<T: Task>(self, task: T) -> T::Output {
-        #[inline(never)]
-        #[target_feature(
-            enable = "avx512f,avx512bw,avx512vl,avx512vbmi,avx512vbmi2,gfni,vpclmulqdq,bmi1,bmi2"
-        )]
-        fn run<T: Task>(isa: Avx512, task: T) -> T::Output {
-            task.run(isa)
-        }
-        // SAFETY: `self` is the proof.
-        unsafe { run(self, task) }
-    }
-
     /// Reads up to 64 bytes, padded with zeros.
     #[inline(always)]
     fn load_short(self, bytes: &[u8]) -> Zmm {
@@ -117,6 +104,19 @@ impl Isa for Avx512 {
     const FEWEST_LANES: usize = 24;
 
     #[inline(always)]
+    fn enter<T: Task>(self, task: T) -> T::Output {
+        #[inline(never)]
+        #[target_feature(
+            enable = "avx512f,avx512bw,avx512vl,avx512vbmi,avx512vbmi2,gfni,vpclmulqdq,bmi1,bmi2"
+        )]
+        fn run<T: Task>(isa: Avx512, task: T) -> T::Output {
+            task.run(isa)
+        }
+        // SAFETY: `self` is the proof.
+        unsafe { run(self, task) }
+    }
+
+    #[inline(always)]
     fn load(self, bytes: &[u8]) -> Zmm {
         // SAFETY: `self` is the proof, and the array has the vector's size.
         Zmm(unsafe { _mm512_loadu_si512(array::<64>(bytes, 0).as_ptr().cast()) })
@@ -155,6 +155,16 @@ impl Isa for Avx512 {
             // SAFETY: `self` is the proof, and the mask covers no byte outside the slice.
             unsafe { _mm512_mask_storeu_epi8(target.as_mut_ptr().cast(), covering(target), sum.0) }
         }
+    }
+
+    #[inline(always)]
+    fn opaque(self, word: u64) -> u64 {
+        super::x86::opaque(word)
+    }
+
+    #[inline(always)]
+    fn rotate(self, word: u64, distance: u32) -> u64 {
+        super::x86::opaque(word.rotate_right(distance))
     }
 
     #[inline(always)]

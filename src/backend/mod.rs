@@ -33,6 +33,8 @@ mod neon;
 mod portable;
 #[cfg(any(x86, neon))]
 mod product;
+#[cfg(x86)]
+mod x86;
 
 /// The code that runs the cipher.
 ///

@@ -20,17 +20,6 @@ impl Neon {
     pub fn detect() -> Option<Self> {
         cpu::get().then_some(Self(()))
     }
-
-    #[inline(always)]
-    pub fn enter<T: Task>(self, task: T) -> T::Output {
-        #[inline(never)]
-        #[target_feature(enable = "aes")]
-        fn run<T: Task>(isa: Neon, task: T) -> T::Output {
-            task.run(isa)
-        }
-        // SAFETY: `self` proves that the CPU has the feature.
-        unsafe { run(self, task) }
-    }
 }
 
 #[derive(Clone, Copy)]
@@ -76,6 +65,17 @@ impl Isa for Neon {
     const FEWEST_LANES: usize = 48;
 
     #[inline(always)]
+    fn enter<T: Task>(self, task: T) -> T::Output {
+        #[inline(never)]
+        #[target_feature(enable = "aes")]
+        fn run<T: Task>(isa: Neon, task: T) -> T::Output {
+            task.run(isa)
+        }
+        // SAFETY: `self` proves that the CPU has the feature.
+        unsafe { run(self, task) }
+    }
+
+    #[inline(always)]
     fn load(self, bytes: &[u8]) -> Quad {
         // SAFETY: the target has NEON, and the array has the vector's size.
         Quad(unsafe { vreinterpretq_u64_u8(vld1q_u8(array::<16>(bytes, 0).as_ptr())) })
@@ -107,9 +107,7 @@ impl BlockSum for Products {
                 let stream = vreinterpretq_p64_u8(vld1q_u8(array::<16>(stream, at).as_ptr()));
                 let first = vmull_p64(vgetq_lane_p64::<0>(reversed), vgetq_lane_p64::<0>(stream));
                 let second = vmull_high_p64(reversed, stream);
-                *sum = *sum
-                    ^ Quad(vreinterpretq_u64_p128(first))
-                    ^ Quad(vreinterpretq_u64_p128(second));
+                *sum = *sum ^ transmute::<u128, Quad>(first) ^ transmute::<u128, Quad>(second);
             }
         }
     }

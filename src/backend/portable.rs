@@ -7,13 +7,6 @@ use crate::engine::isa::{Isa, Task, Vector, swap_bits};
 #[derive(Clone, Copy)]
 pub struct Portable;
 
-impl Portable {
-    #[inline(never)]
-    pub fn enter<T: Task>(self, task: T) -> T::Output {
-        task.run(self)
-    }
-}
-
 /// Two words, which the compiler can keep in one register on most 64-bit CPUs.
 #[derive(Clone, Copy)]
 pub struct Pair([u64; 2]);
@@ -49,6 +42,11 @@ impl Isa for Portable {
     type Vector = Pair;
     const BACKEND: Backend = Backend::Portable;
     const FEWEST_LANES: usize = 48;
+
+    #[inline(never)]
+    fn enter<T: Task>(self, task: T) -> T::Output {
+        task.run(self)
+    }
 
     #[inline(always)]
     fn load(self, bytes: &[u8]) -> Pair {

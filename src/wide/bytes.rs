@@ -16,6 +16,18 @@ pub fn word(bytes: &[u8], at: usize) -> u64 {
     u64::from_le_bytes(*array(bytes, at))
 }
 
+/// The 128 bits at the start of `bytes`.
+#[inline(always)]
+pub fn halves(bytes: &[u8]) -> [u64; 2] {
+    [word(bytes, 0), word(bytes, 8)]
+}
+
+#[inline(always)]
+pub fn set_halves(bytes: &mut [u8], [low, high]: [u64; 2]) {
+    *array_mut(bytes, 0) = low.to_le_bytes();
+    *array_mut(bytes, 8) = high.to_le_bytes();
+}
+
 /// Up to 8 bytes, padded with zeros. Overlapping reads avoid both a loop and a call to `memcpy`.
 #[inline(always)]
 pub fn load_short(bytes: &[u8]) -> u64 {

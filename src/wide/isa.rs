@@ -27,6 +27,9 @@ pub trait Isa: Copy {
     /// With fewer messages than this, single calls are faster than the 64 lanes.
     const FEWEST_LANES: usize;
 
+    /// Runs `task` in a function of its own, compiled for this instruction set.
+    fn enter<T: Task>(self, task: T) -> T::Output;
+
     /// Reads from the start of `bytes`.
     fn load(self, bytes: &[u8]) -> Self::Vector;
 
@@ -44,6 +47,18 @@ pub trait Isa: Copy {
     #[inline(always)]
     fn load_from_word(self, bytes: &[u8], index: usize) -> Self::Vector {
         self.load(&bytes[8 * index..])
+    }
+
+    /// Returns `word`, hiding how it was made if the compiler would otherwise pick slower code.
+    #[inline(always)]
+    fn opaque(self, word: u64) -> u64 {
+        word
+    }
+
+    /// Moves `word` down by `distance` bits. The bits that come in at the top do not matter.
+    #[inline(always)]
+    fn rotate(self, word: u64, distance: u32) -> u64 {
+        word >> distance
     }
 
     /// Moves the even-numbered bits of each byte to its low half, and the rest to its high half.

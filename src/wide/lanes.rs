@@ -166,7 +166,7 @@ fn run_group<I: Isa>(
 
 /// Continues a lane from input byte `start` on the single-message engine.
 #[inline(never)]
-fn finish_alone(lane: &mut Lane<'_, '_>, start: usize, (s, b): (u128, u128), pad: &Pad) {
+fn finish_alone(lane: &mut Lane<'_, '_>, start: usize, [s, b]: [[u64; 2]; 2], pad: &Pad) {
     let Some(job) = &mut lane.job else { return };
     let mut engine = Engine::new();
     engine.tapes.set_state(s, b);

@@ -12,10 +12,11 @@ mod windows;
 use crate::backend::dispatch;
 use crate::generator::{Generator, Schedule, padded_nonce};
 use crate::piece::Piece;
+use bytes::halves;
 use isa::{Isa, Task};
 use pad::Pad;
 use tape::Tapes;
-use windows::Windows;
+use windows::{KeyTaps, Windows};
 use zeroize::Zeroize;
 
 /// The stack that a whole message, and one piece of one, may leave secrets in.
@@ -83,15 +84,29 @@ impl Task for Start<'_> {
     type Output = ();
 
     #[inline(always)]
-    fn run<I: Isa>(self, _: I) {
+    fn run<I: Isa>(self, isa: I) {
         let mut generator = Generator {
-            s: Windows::new(u128::from_le_bytes(padded_nonce(self.nonce))),
-            b: Windows::new(u128::from_le_bytes(*self.key)),
+            s: Windows::new(isa, halves(&padded_nonce(self.nonce))),
+            b: Windows::new(isa, halves(self.key)),
         };
-        let mut authenticator = Windows::default();
-        generator.initialize(self.schedule, self.key, &mut authenticator);
-        self.engine.tapes.set_state(generator.s.bits(), generator.b.bits());
+        let mut authenticator = Windows::new(isa, [0; 2]);
+        generator.initialize(self.schedule, &KeyTaps(isa, self.key), &mut authenticator);
+        self.engine.tapes.set_state(generator.s.halves(), generator.b.halves());
         self.engine.pad.set_authenticator(authenticator.halves());
+    }
+}
+
+struct Fill<'a> {
+    engine: &'a mut Engine,
+    wanted: usize,
+}
+
+impl Task for Fill<'_> {
+    type Output = usize;
+
+    #[inline(always)]
+    fn run<I: Isa>(self, isa: I) -> usize {
+        self.engine.tapes.fill(isa, &mut self.engine.pad, self.wanted)
     }
 }
 
@@ -112,7 +127,7 @@ impl Task for Absorb<'_, '_> {
             if engine.used == engine.ready {
                 let wanted = engine.expected.max(length - done);
                 engine.pad.restart(engine.used);
-                engine.ready = engine.tapes.fill(isa, &mut engine.pad, wanted);
+                engine.ready = isa.enter(Fill { engine, wanted });
                 engine.expected = engine.expected.saturating_sub(engine.ready);
                 engine.used = 0;
             }

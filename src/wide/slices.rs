@@ -3,7 +3,7 @@
 //! A register is a tape of slices, one for each clock, so a tap is a load and needs no shift. A vector
 //! holds the slices of a few successive clocks. Transposing 64 slices gives each lane a word.
 
-use super::bytes::{array, array_mut, word};
+use super::bytes::{array, array_mut, halves};
 use super::isa::{Isa, Vector};
 use crate::generator::{Schedule, evaluate};
 use crate::word::Taps;
@@ -61,7 +61,7 @@ impl Slices {
     /// A lane's accumulator and shift register, straight after initialization.
     #[inline(always)]
     pub fn authenticator(&self, lane: usize) -> [u64; 2] {
-        [word(&self.matrix[lane], 0), word(&self.matrix[lane], 8)]
+        halves(&self.matrix[lane])
     }
 
     /// Runs for `length` bytes of input, a multiple of 8 up to [`RUN`], ready for [`Self::outputs`].
@@ -94,9 +94,8 @@ impl Slices {
 
     /// A lane's `s` and `b`.
     #[inline(always)]
-    pub fn registers(&self, lane: usize) -> (u128, u128) {
-        let row = &self.matrix[lane];
-        (u128::from_le_bytes(*array(row, 0)), u128::from_le_bytes(*array(row, 16)))
+    pub fn registers(&self, lane: usize) -> [[u64; 2]; 2] {
+        [halves(&self.matrix[lane]), halves(&self.matrix[lane][16..])]
     }
 
     /// Runs `clocks` clocks from clock `first`, and moves the state back to the start of the tapes.

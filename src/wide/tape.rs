@@ -8,10 +8,10 @@
 //!   same taps relate whole *bytes* of the tape, which gives 32 bytes at once from the 128 before.
 //! - `y` feeds nothing back, so it reads the finished tapes a vector at a time.
 
-use super::bytes::{array, array_mut};
+use super::bytes::{array, array_mut, halves, set_halves};
 use super::isa::{Isa, Vector, swap_bits};
 use super::pad::{PAD, Pad};
-use super::windows::Windows;
+use super::windows::{Tap, Windows};
 use crate::feedback::{f, g, y};
 use crate::generator::Register;
 use crate::word::Taps;
@@ -30,75 +30,95 @@ const SLACK: usize = 32;
 pub struct Tapes {
     s: [u8; HISTORY + STATE + 2 * PAD + SLACK],
     b: [u8; STATE + 2 * PAD],
+    /// The present state of `b`.
+    nonlinear: [u64; 2],
     /// How much of the history is filled, and how far the last run moved the state along the tapes.
     history: usize,
     advance: usize,
 }
 
 impl Tapes {
-    pub const EMPTY: Self = Self { s: [0; _], b: [0; _], history: 0, advance: 0 };
+    pub const EMPTY: Self =
+        Self { s: [0; _], b: [0; _], nonlinear: [0; 2], history: 0, advance: 0 };
 
     #[inline(always)]
-    pub fn set_state(&mut self, s: u128, b: u128) {
-        *array_mut(&mut self.s, HISTORY) = s.to_le_bytes();
-        *array_mut(&mut self.b, 0) = b.to_le_bytes();
+    pub fn set_state(&mut self, s: [u64; 2], b: [u64; 2]) {
+        set_halves(&mut self.s[HISTORY..], s);
+        self.nonlinear = b;
     }
 
     /// Fills `pad` for at least `wanted` bytes of input, or as many as it holds, and says how many.
     #[inline(always)]
     pub fn fill<I: Isa>(&mut self, isa: I, pad: &mut Pad, wanted: usize) -> usize {
         // A byte of input takes two of tape.
-        let end = (2 * wanted.min(PAD)).next_multiple_of(STEP);
-        let mut b = Windows::new(u128::from_le_bytes(*array(&self.b, self.advance)));
+        let end = 2 * wanted.next_multiple_of(STEP / 2).min(PAD);
+        let mut b = Windows::new(isa, self.nonlinear);
+        set_halves(&mut self.b, self.nonlinear);
         if self.advance > 0 {
-            *array_mut::<STATE>(&mut self.b, 0) = *array(&self.b, self.advance);
             *array_mut::<{ HISTORY + STATE }>(&mut self.s, 0) = *array(&self.s, self.advance);
         }
+        self.advance = end;
 
-        let (mut at, mut emitted) = (0, 0);
-        while emitted < end {
-            if at + CHUNK <= end {
-                self.extend(isa, &mut b, at, CHUNK / STEP);
-            } else if at < end {
-                self.extend(isa, &mut b, at, (end - at) / STEP);
+        if self.history < HISTORY {
+            let mut s = Windows::new(isa, halves(&self.s[HISTORY..]));
+            let length = end.min((HISTORY - self.history).next_multiple_of(CHUNK));
+            for word in self.s[HISTORY + STATE..][..length].as_chunks_mut().0 {
+                let feedback = f(&s);
+                *word = feedback.word().to_le_bytes();
+                s.shift_in(feedback);
             }
+        }
+        self.extend_s(isa, 0);
+
+        let mut at = 0;
+        while at + CHUNK <= end {
+            self.extend_s(isa, at + CHUNK);
+            macro_rules! steps {
+                ($($step:literal)*) => {$( self.step_b(isa, &mut b, at + STEP * $step); )*};
+            }
+            steps!(0 1 2 3);
             // The output lags a chunk behind: its loads need not wait for recent stores, and the
             // vector units work beside the scalar ones.
-            while emitted + I::Vector::BYTES <= at && emitted < end {
-                self.emit(isa, pad, emitted);
-                emitted += I::Vector::BYTES;
-            }
+            self.emit_before(isa, pad, at);
+            steps!(4 5 6 7);
             at += CHUNK;
         }
-        self.history = HISTORY.min(self.history + end);
-        self.advance = end;
-        end / 2
+        for at in (at..end).step_by(STEP) {
+            self.step_b(isa, &mut b, at);
+        }
+        let mut emitted = at.saturating_sub(CHUNK) / I::Vector::BYTES * I::Vector::BYTES;
+        while emitted < end {
+            self.emit(isa, pad, emitted);
+            emitted += I::Vector::BYTES;
+        }
+        self.nonlinear = b.halves();
+        self.history = HISTORY.min(self.history + self.advance);
+        self.advance / 2
     }
 
-    /// Extends both tapes by `steps`, at most a chunk, from the state at byte `at`.
     #[inline(always)]
-    fn extend<I: Isa>(&mut self, isa: I, b: &mut Windows, at: usize, steps: usize) {
-        let s_tape: &mut [u8; HISTORY + STATE + CHUNK + SLACK] = array_mut(&mut self.s, at);
-        if self.history + at >= HISTORY {
-            for offset in (0..CHUNK).step_by(I::Vector::BYTES) {
-                f(&ByteTaps(isa, &s_tape[offset..])).store(&mut s_tape[HISTORY + STATE + offset..]);
-            }
-        } else {
-            let mut s = Windows::new(u128::from_le_bytes(*array(s_tape, HISTORY)));
-            for word in s_tape[HISTORY + STATE..][..CHUNK].as_chunks_mut().0.iter_mut().take(steps)
-            {
-                let feedback = f(&s);
-                s.shift_in(feedback);
-                *word = feedback.to_le_bytes();
+    fn extend_s<I: Isa>(&mut self, isa: I, at: usize) {
+        if self.history + at >= HISTORY && at < 2 * PAD {
+            for at in (0..CHUNK).step_by(I::Vector::BYTES).map(|offset| at + offset) {
+                f(&ByteTaps(isa, &self.s[at..])).store(&mut self.s[HISTORY + STATE + at..]);
             }
         }
+    }
 
-        let s_words = s_tape[HISTORY..].as_chunks().0;
-        let b_words = array_mut::<CHUNK>(&mut self.b, at + STATE).as_chunks_mut().0;
-        for (word, s0) in b_words.iter_mut().zip(s_words).take(steps) {
-            let feedback = g(u32::from_le_bytes(*s0), b);
-            b.shift_in(feedback);
-            *word = feedback.to_le_bytes();
+    #[inline(always)]
+    fn step_b<I: Isa>(&mut self, isa: I, b: &mut Windows<I>, at: usize) {
+        let feedback = g(Tap::new(isa, u32::from_le_bytes(*array(&self.s, HISTORY + at))), b);
+        *array_mut(&mut self.b, STATE + at) = feedback.word().to_le_bytes();
+        b.shift_in(feedback);
+    }
+
+    #[inline(always)]
+    fn emit_before<I: Isa>(&self, isa: I, pad: &mut Pad, at: usize) {
+        let width = I::Vector::BYTES.max(CHUNK);
+        if at >= width && at.is_multiple_of(width) {
+            for offset in (0..width).step_by(I::Vector::BYTES) {
+                self.emit(isa, pad, at - width + offset);
+            }
         }
     }
 
@@ -120,6 +140,7 @@ impl Zeroize for Tapes {
     fn zeroize(&mut self) {
         zeroize_bytes(&mut self.s);
         zeroize_bytes(&mut self.b);
+        self.nonlinear.zeroize();
     }
 }
 

@@ -1,44 +1,120 @@
-//! A register in three overlapping 64-bit windows, so that any 32-bit tap is a single shift.
+//! A register in three overlapping 64-bit windows, so that any 32-bit tap is a single rotation.
 
+use super::isa::Isa;
 use crate::generator::Register;
 use crate::word::Taps;
+use core::ops::{BitAnd, BitXor};
 
 /// Bits 0 to 63, 32 to 95 and 64 to 127.
-#[derive(Clone, Copy, Default)]
-pub struct Windows([u64; 3]);
+#[derive(Clone, Copy)]
+pub struct Windows<I>(I, [u64; 3]);
 
-impl Windows {
+impl<I: Isa> Windows<I> {
     #[inline(always)]
-    pub fn new(bits: u128) -> Self {
-        Self([bits as u64, (bits >> 32) as u64, (bits >> 64) as u64])
+    pub fn new(isa: I, [low, high]: [u64; 2]) -> Self {
+        Self(isa, [low, low >> 32 | high << 32, high])
     }
 
     #[inline(always)]
     pub fn halves(&self) -> [u64; 2] {
-        [self.0[0], self.0[2]]
-    }
-
-    #[inline(always)]
-    pub fn bits(&self) -> u128 {
-        u128::from(self.0[0]) | u128::from(self.0[2]) << 64
+        [self.1[0], self.1[2]]
     }
 }
 
-impl Taps for Windows {
-    type Word = u32;
+impl<I: Isa> Taps for Windows<I> {
+    type Word = Tap<I>;
 
     #[inline(always)]
-    fn tap(&self, index: usize) -> u32 {
-        let window = index.saturating_sub(1) / 32;
-        self.0[window].rotate_right((index - 32 * window) as u32) as u32
+    fn tap(&self, index: usize) -> Tap<I> {
+        match index {
+            96 => Tap::new(self.0, (self.1[2] >> 32) as u32),
+            _ => Tap { isa: self.0, window: self.1[index / 32], offset: index as u32 % 32 },
+        }
     }
 }
 
-impl Register for Windows {
+impl<I: Isa> Register for Windows<I> {
     const WIDTH: usize = 32;
 
     #[inline(always)]
-    fn shift_in(&mut self, word: u32) {
-        self.0 = [self.0[1], self.0[2], self.0[2] >> 32 | u64::from(word) << 32];
+    fn shift_in(&mut self, word: Tap<I>) {
+        let [_, middle, last] = self.1;
+        self.1 = [middle, last, self.0.opaque(word.aligned() << 32) | last >> 32];
+    }
+}
+
+/// The 32 bits of `window` from `offset` on. The offset is a constant once the formulas are inlined.
+///
+/// Rotating late saves instructions. Taps at one offset share a rotation. And since a window moves
+/// down the register unchanged, a product such as `window & window >> 1` is computed for `b92 b93`
+/// and is still there, two steps later, for `b17 b18` and `b24 b25`.
+#[derive(Clone, Copy)]
+pub struct Tap<I> {
+    isa: I,
+    window: u64,
+    offset: u32,
+}
+
+impl<I: Isa> Tap<I> {
+    #[inline(always)]
+    pub fn new(isa: I, word: u32) -> Self {
+        Self { isa, window: word.into(), offset: 0 }
+    }
+
+    #[inline(always)]
+    pub fn word(self) -> u32 {
+        self.aligned() as u32
+    }
+
+    #[inline(always)]
+    fn aligned(self) -> u64 {
+        self.moved_to(0)
+    }
+
+    /// The window, rotated so that the tap starts at `offset`.
+    #[inline(always)]
+    fn moved_to(self, offset: u32) -> u64 {
+        match self.offset - offset {
+            0 => self.window,
+            distance => self.isa.rotate(self.window, distance),
+        }
+    }
+}
+
+impl<I: Isa> BitAnd for Tap<I> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn bitand(self, other: Self) -> Self {
+        // These are the distances that recur in `g`. At any other, waiting only adds latency.
+        let recurs = matches!(other.offset.wrapping_sub(self.offset), 0 | 1 | 8);
+        let offset = if recurs { self.offset } else { 0 };
+        Self { isa: self.isa, window: self.moved_to(offset) & other.moved_to(offset), offset }
+    }
+}
+
+impl<I: Isa> BitXor for Tap<I> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn bitxor(self, other: Self) -> Self {
+        let offset = if self.offset == other.offset { self.offset } else { 0 };
+        Self {
+            isa: self.isa,
+            window: self.isa.opaque(self.moved_to(offset) ^ other.moved_to(offset)),
+            offset,
+        }
+    }
+}
+
+/// A key, read a word at a time.
+pub struct KeyTaps<'a, I>(pub I, pub &'a [u8; 16]);
+
+impl<I: Isa> Taps for KeyTaps<'_, I> {
+    type Word = Tap<I>;
+
+    #[inline(always)]
+    fn tap(&self, index: usize) -> Tap<I> {
+        Tap::new(self.0, self.1.tap(index))
     }
 }
