@@ -29,6 +29,13 @@ fn main() {
     declare("avx512", x86 && wanted("avx512"));
     declare("neon", neon && wanted("neon"));
 
+    // The masked cipher's Thumb-2 gadgets rely on the optimizer to pick their immediates.
+    let target = env::var("TARGET").unwrap_or_default();
+    let thumb2 = ["thumbv7m-", "thumbv7em-", "thumbv8m.main-"]
+        .iter()
+        .any(|profile| target.starts_with(profile));
+    declare("gadgets", thumb2 && env::var("OPT_LEVEL").is_ok_and(|level| level != "0"));
+
     println!("cargo::rerun-if-changed=build.rs");
     println!("cargo::rerun-if-env-changed=CARGO_CFG_GRAIN_BACKEND");
 }
