@@ -8,7 +8,7 @@ use crate::word::Taps;
 /// The feedback into `s`.
 #[inline(always)]
 pub fn f<S: Taps>(s: &S) -> S::Word {
-    s.tap(0) ^ s.tap(7) ^ (s.tap(38) ^ s.tap(70)) ^ s.tap(81) ^ s.tap(96)
+    s.tap(0) ^ s.tap(7) ^ s.tap(96) ^ s.tap(81) ^ (s.tap(38) ^ s.tap(70))
 }
 
 /// The feedback into `b`. The terms that wait longest for the previous step come last.

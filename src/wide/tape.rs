@@ -59,15 +59,6 @@ impl Tapes {
         }
         self.advance = end;
 
-        if self.history < HISTORY {
-            let mut s = Windows::new(isa, halves(&self.s[HISTORY..]));
-            let length = end.min((HISTORY - self.history).next_multiple_of(CHUNK));
-            for word in self.s[HISTORY + STATE..][..length].as_chunks_mut().0 {
-                let feedback = f(&s);
-                *word = feedback.word().to_le_bytes();
-                s.shift_in(feedback);
-            }
-        }
         self.extend_s(isa, 0);
 
         let mut at = 0;
@@ -98,9 +89,17 @@ impl Tapes {
 
     #[inline(always)]
     fn extend_s<I: Isa>(&mut self, isa: I, at: usize) {
-        if self.history + at >= HISTORY && at < 2 * PAD {
-            for at in (0..CHUNK).step_by(I::Vector::BYTES).map(|offset| at + offset) {
-                f(&ByteTaps(isa, &self.s[at..])).store(&mut self.s[HISTORY + STATE + at..]);
+        let Some(tape) = self.s[at..].first_chunk_mut::<{ HISTORY + STATE + CHUNK + SLACK }>() else { return };
+        if self.history + at >= HISTORY {
+            for at in (0..CHUNK).step_by(I::Vector::BYTES) {
+                f(&ByteTaps(isa, &tape[at..])).store(&mut tape[HISTORY + STATE + at..]);
+            }
+        } else if at < self.advance {
+            let mut s = Windows::new(isa, halves(&tape[HISTORY..]));
+            for word in tape[HISTORY + STATE..][..CHUNK].as_chunks_mut().0 {
+                let feedback = f(&s);
+                *word = feedback.word().to_le_bytes();
+                s.shift_in(feedback);
             }
         }
     }

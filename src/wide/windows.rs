@@ -5,19 +5,22 @@ use crate::generator::Register;
 use crate::word::Taps;
 use core::ops::{BitAnd, BitXor};
 
-/// Bits 0 to 63, 32 to 95 and 64 to 127.
 #[derive(Clone, Copy)]
-pub struct Windows<I>(I, [u64; 3]);
+pub struct Windows<I> {
+    isa: I,
+    /// Bits 0 to 63, 32 to 95, 64 to 127, and 96 to 127.
+    windows: [u64; 4],
+}
 
 impl<I: Isa> Windows<I> {
     #[inline(always)]
     pub fn new(isa: I, [low, high]: [u64; 2]) -> Self {
-        Self(isa, [low, low >> 32 | high << 32, high])
+        Self { isa, windows: [low, low >> 32 | isa.opaque(high << 32), high, high >> 32] }
     }
 
     #[inline(always)]
     pub fn halves(&self) -> [u64; 2] {
-        [self.1[0], self.1[2]]
+        [self.windows[0], self.windows[2]]
     }
 }
 
@@ -26,10 +29,7 @@ impl<I: Isa> Taps for Windows<I> {
 
     #[inline(always)]
     fn tap(&self, index: usize) -> Tap<I> {
-        match index {
-            96 => Tap::new(self.0, (self.1[2] >> 32) as u32),
-            _ => Tap { isa: self.0, window: self.1[index / 32], offset: index as u32 % 32 },
-        }
+        Tap { isa: self.isa, window: self.windows[index / 32], offset: index as u32 % 32 }
     }
 }
 
@@ -38,8 +38,9 @@ impl<I: Isa> Register for Windows<I> {
 
     #[inline(always)]
     fn shift_in(&mut self, word: Tap<I>) {
-        let [_, middle, last] = self.1;
-        self.1 = [middle, last, self.0.opaque(word.aligned() << 32) | last >> 32];
+        let [_, second, third, last] = self.windows;
+        let word = u64::from(word.word());
+        self.windows = [second, third, last | word << 32, word];
     }
 }
 
@@ -63,12 +64,7 @@ impl<I: Isa> Tap<I> {
 
     #[inline(always)]
     pub fn word(self) -> u32 {
-        self.aligned() as u32
-    }
-
-    #[inline(always)]
-    fn aligned(self) -> u64 {
-        self.moved_to(0)
+        self.moved_to(0) as u32
     }
 
     /// The window, rotated so that the tap starts at `offset`.
