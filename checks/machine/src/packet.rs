@@ -1,0 +1,75 @@
+//! Inputs that keep their lengths and addresses while every byte of them changes.
+
+use grain_128aead::{Grain128Aead, Grain128AeadV1, Key, KeyInit, Nonce, TAG_LEN, Tag};
+
+pub struct Packet {
+    pub key: Key,
+    pub v2: Grain128Aead,
+    pub v1: Grain128AeadV1,
+    pub nonce: Nonce,
+    pub associated_data: Vec<u8>,
+    /// The text, then the tag.
+    pub bytes: Vec<u8>,
+    /// For the calls that do not work in place.
+    pub output: Vec<u8>,
+    pub accepted: bool,
+}
+
+/// What to fill packets with. The extremes provoke shortcuts for zero, and carries.
+#[derive(Clone, Copy)]
+pub enum Contents {
+    Zeros,
+    Ones,
+    Random(u64),
+}
+
+impl Packet {
+    pub fn new((associated_len, text_len): (usize, usize)) -> Self {
+        let key = Key::default();
+        Self {
+            key,
+            v2: KeyInit::new(&key),
+            v1: KeyInit::new(&key),
+            nonce: Nonce::default(),
+            associated_data: vec![0; associated_len],
+            bytes: vec![0; text_len + TAG_LEN],
+            output: vec![0; text_len],
+            accepted: false,
+        }
+    }
+
+    pub fn fill(&mut self, contents: &mut Contents) {
+        for field in
+            [&mut self.key[..], &mut self.nonce, &mut self.associated_data, &mut self.bytes]
+        {
+            field.fill_with(|| contents.next_byte());
+        }
+        (self.v2, self.v1) = (KeyInit::new(&self.key), KeyInit::new(&self.key));
+    }
+}
+
+impl Contents {
+    pub fn next_byte(&mut self) -> u8 {
+        match self {
+            Self::Zeros => 0,
+            Self::Ones => 0xff,
+            Self::Random(state) => {
+                *state =
+                    state.wrapping_mul(0x5851_f42d_4c95_7f2d).wrapping_add(0x1405_7b7e_f767_814f);
+                (*state >> 56) as u8
+            }
+        }
+    }
+}
+
+pub fn text_and_tag(bytes: &mut [u8]) -> (&mut [u8], &mut Tag) {
+    let (text, tag) = bytes.split_last_chunk_mut::<TAG_LEN>().unwrap();
+    (text, tag.into())
+}
+
+/// Lengths of associated data and text for a batch that fills the lanes unevenly. The last three
+/// outlast the others, and so are handed to the single-message engine.
+pub fn uneven_lengths(count: usize, longest: usize) -> Vec<(usize, usize)> {
+    let lengths = (3..count).map(|index| (index * 5 % 13, index * 37 % longest));
+    lengths.chain([(0, longest + 30), (longest + 40, 9), (3, longest + 77)]).collect()
+}
