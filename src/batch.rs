@@ -144,13 +144,12 @@ pub fn open<'a, V: Version>(
         keying: cipher.keying(nonce),
         associated_data,
         text: buffer,
-        goal: Goal::Open(tag, Err(GrainError::InvalidTag)),
+        goal: Goal::Open(tag),
     });
     let mut index = 0;
     run_batch(jobs, |job| {
-        if let Goal::Open(_, verdict) = job.goal {
-            on_verdict(index, verdict.map(|()| job.text));
-        }
+        let opened = matches!(job.goal, Goal::Opened);
+        on_verdict(index, opened.then_some(job.text).ok_or(GrainError::InvalidTag));
         index = index.wrapping_add(1);
     });
 }

@@ -1,7 +1,7 @@
 //! One packet of a batch, whichever way it is going.
 
 use crate::session::{self, Keying};
-use crate::{GrainError, Tag};
+use crate::Tag;
 
 pub struct Job<'a> {
     pub keying: Keying<'a>,
@@ -12,8 +12,9 @@ pub struct Job<'a> {
 
 pub enum Goal<'a> {
     Seal(&'a mut Tag),
-    /// The received tag, and the verdict on it: a refusal until the job has run.
-    Open(&'a Tag, Result<(), GrainError>),
+    /// The received tag. A job that has run and still has this goal was refused.
+    Open(&'a Tag),
+    Opened,
 }
 
 impl Job<'_> {
@@ -21,9 +22,12 @@ impl Job<'_> {
     pub fn run_alone(&mut self) {
         match &mut self.goal {
             Goal::Seal(tag) => **tag = session::seal(self.keying, self.associated_data, self.text),
-            Goal::Open(tag, verdict) => {
-                *verdict = session::open(self.keying, self.associated_data, self.text, tag)
+            Goal::Open(tag) => {
+                if session::open(self.keying, self.associated_data, self.text, tag).is_ok() {
+                    self.goal = Goal::Opened;
+                }
             }
+            Goal::Opened => {}
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Safe Rust on 64-bit words.
 
 use super::Backend;
-use crate::engine::bytes::{array_mut, load_short, word};
+use crate::engine::bytes::{array, array_mut, halves, load_short, word};
 use crate::engine::isa::{Isa, Task, Vector, swap_bits};
 
 #[derive(Clone, Copy)]
@@ -42,6 +42,8 @@ impl Isa for Portable {
     type Vector = Pair;
     const BACKEND: Backend = Backend::Portable;
     const FEWEST_LANES: usize = 48;
+    // At 8 the compiler picks double-width scalar shifts, which are slow, over vector code.
+    const FUNNEL: usize = 1;
 
     #[inline(never)]
     fn enter<T: Task>(self, task: T) -> T::Output {
@@ -70,52 +72,53 @@ impl Isa for Portable {
     }
 }
 
-/// Each word of the message, with the two words of the stream that it meets.
+/// Calls `each` on every word of the message, with the word of the stream in the same place.
 #[inline(always)]
-fn words<'a>(message: &'a [u8], stream: &'a [u8]) -> impl Iterator<Item = [u64; 3]> + 'a {
-    let stream = stream.windows(16).step_by(8);
-    message
-        .chunks(8)
-        .zip(stream)
-        .map(|(message, stream)| [load_short(message), word(stream, 0), word(stream, 8)])
+fn for_each_word(message: &[u8], stream: &[u8], mut each: impl FnMut(u64, &[u8; 16])) {
+    let (words, tail) = message.as_chunks();
+    for (index, word) in words.iter().enumerate() {
+        each(u64::from_le_bytes(*word), array(stream, 8 * index));
+    }
+    if !tail.is_empty() {
+        each(load_short(tail), array(stream, 8 * words.len()));
+    }
 }
 
 /// A multiply gives only the low half of a carry-less product. The high half is the low half of the
 /// reversed operands' product, reversed.
 fn by_multiplying(message: &[u8], stream: &[u8]) -> u64 {
-    let (mut reversed_sum, mut sum) = (0, 0);
-    for [message, first, second] in words(message, stream) {
-        reversed_sum ^= low_product(message, first.reverse_bits());
-        sum ^= low_product(message.reverse_bits(), second);
-    }
-    reversed_sum.reverse_bits() ^ sum << 1
+    let high = low_products(message, stream, #[inline(always)] |message, stream| (message, word(stream, 0).reverse_bits()));
+    let low = low_products(message, stream, #[inline(always)] |message, stream| (message.reverse_bits(), word(stream, 8)));
+    high.reverse_bits() ^ low << 1
 }
 
-/// The low half of a carry-less product. Only every fourth bit takes part in each multiply, so the
-/// carries land in the holes between them and are masked away.
+/// The low half of a sum of carry-less products. Only every fourth bit takes part in each multiply,
+/// so the carries land in the holes between them, and are masked away at the end.
 #[inline(always)]
-fn low_product(a: u64, b: u64) -> u64 {
-    let comb = |tooth: usize| 0x1111_1111_1111_1111 << (tooth % 4);
-    let mut product = 0;
-    for tooth in 0..4 {
-        let mut sum = 0;
-        for from_a in 0..4 {
-            sum ^= (a & comb(from_a)).wrapping_mul(b & comb(4 + tooth - from_a));
+fn low_products(message: &[u8], stream: &[u8], factors: impl Fn(u64, &[u8; 16]) -> (u64, u64)) -> u64 {
+    const COMB: u64 = 0x1111_1111_1111_1111;
+    let mut sums = [0; 4];
+    for_each_word(message, stream, #[inline(always)] |message, stream| {
+        let (a, b) = factors(message, stream);
+        for i in 0..4 {
+            for j in 0..4 {
+                sums[(i + j) % 4] ^= (a & COMB << i).wrapping_mul(b & COMB << j);
+            }
         }
-        product |= sum & comb(tooth);
-    }
-    product
+    });
+    (0..4).fold(0, |product, i| product | sums[i] & COMB << i)
 }
 
 /// Bit `j` is the parity of the message ANDed with the stream shifted by `j`. No single secret bit is
 /// ever made into a mask, which a compiler could turn into a branch.
 fn by_parity(message: &[u8], stream: &[u8]) -> u64 {
     let mut sums = [0; 64];
-    for [message, first, second] in words(message, stream) {
+    for_each_word(message, stream, |message, stream| {
+        let [first, second] = halves(stream);
         for (shift, sum) in sums.iter_mut().enumerate() {
             *sum ^= message & (first >> shift | second << 1 << (63 - shift));
         }
-    }
+    });
     // Fold the sums in half, six times over, until each is one bit in its own place.
     for half in [32, 16, 8, 4, 2, 1] {
         let low = u64::MAX / ((1 << half) + 1);

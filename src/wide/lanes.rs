@@ -18,7 +18,7 @@ use core::ops::Range;
 use zeroize::{Zeroize, zeroize_bytes};
 
 /// The packets that are sorted together.
-const WINDOW: usize = 4 * LANES;
+const WINDOW: usize = 8 * LANES;
 /// No back end gains on fewer packets than this, so they need not pay for setting up a window.
 const FEW: usize = 20;
 /// The stack that a group may leave secrets in.
@@ -188,7 +188,7 @@ fn for_each_piece(
     let prefix = Prefix::new(job.associated_data.len() as u64);
     let text = match job.goal {
         Goal::Seal(_) => Piece::Seal(job.text),
-        Goal::Open(..) => Piece::Open(job.text),
+        Goal::Open(_) | Goal::Opened => Piece::Open(job.text),
     };
     let mut start = 0;
     for piece in
@@ -207,8 +207,10 @@ fn for_each_piece(
 fn conclude(job: &mut Job<'_>, computed: u64) {
     match &mut job.goal {
         Goal::Seal(tag) => **tag = computed.to_le_bytes().into(),
-        Goal::Open(tag, verdict) => {
-            *verdict = verify(computed, tag).inspect_err(|_| zeroize_bytes(job.text))
-        }
+        Goal::Open(tag) => match verify(computed, tag) {
+            Ok(()) => job.goal = Goal::Opened,
+            Err(_) => zeroize_bytes(job.text),
+        },
+        Goal::Opened => {}
     }
 }

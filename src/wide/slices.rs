@@ -3,7 +3,7 @@
 //! A register is a tape of slices, one for each clock, so a tap is a load and needs no shift. A vector
 //! holds the slices of a few successive clocks. Transposing 64 slices gives each lane a word.
 
-use super::bytes::{array, array_mut, halves};
+use super::bytes::{array, array_mut, halves, set_halves};
 use super::isa::{Isa, Vector};
 use crate::generator::{Schedule, evaluate};
 use crate::word::Taps;
@@ -37,8 +37,8 @@ impl Slices {
     /// Gives a lane the registers that it starts initialization with.
     #[inline(always)]
     pub fn load(&mut self, lane: usize, s: &[u8; 16], b: &[u8; 16]) {
-        *array_mut(&mut self.matrix[lane], 0) = *s;
-        *array_mut(&mut self.matrix[lane], 16) = *b;
+        set_halves(&mut self.matrix[lane], halves(s));
+        set_halves(&mut self.matrix[lane][16..], halves(b));
     }
 
     /// Initializes every lane, ready for [`Self::authenticator`].
@@ -102,18 +102,24 @@ impl Slices {
     #[inline(always)]
     fn advance<I: Isa>(&mut self, isa: I, schedule: Schedule, first: usize, clocks: usize) {
         let end = SLICE * clocks.min(CLOCKS);
-        let mut at = 0;
-        while at < end {
-            let values = evaluate(&SliceTaps(isa, &self.s[at..]), &SliceTaps(isa, &self.b[at..]));
-            let [into_s, into_b] =
-                schedule.feed(first + at / SLICE, values, &KeyTaps(isa, &self.key));
-            into_s.store(&mut self.s[at + STATE..]);
-            into_b.store(&mut self.b[at + STATE..]);
-            values[2].store(&mut self.y[at..]);
-            at += I::Vector::BYTES;
+        // Two vectors at a time, because taps that are a vector apart then share their loads.
+        for first_at in (0..end).step_by(2 * I::Vector::BYTES) {
+            let second_at = first_at + I::Vector::BYTES;
+            let evaluated = [(first_at, self.evaluate(isa, first_at)), (second_at, self.evaluate(isa, second_at))];
+            for (at, values) in evaluated {
+                let [into_s, into_b] = schedule.feed(first + at / SLICE, values, &KeyTaps(isa, &self.key));
+                into_s.store(&mut self.s[at + STATE..]);
+                into_b.store(&mut self.b[at + STATE..]);
+                values[2].store(&mut self.y[at..]);
+            }
         }
         self.s.copy_within(end..end + STATE, 0);
         self.b.copy_within(end..end + STATE, 0);
+    }
+
+    #[inline(always)]
+    fn evaluate<I: Isa>(&self, isa: I, at: usize) -> [I::Vector; 3] {
+        evaluate(&SliceTaps(isa, &self.s[at..]), &SliceTaps(isa, &self.b[at..]))
     }
 }
 
@@ -191,19 +197,22 @@ fn three_rounds<I: Isa, const STRIDE: usize>(isa: I, matrix: &mut [[u8; ROW]], a
     for (index, row) in rows.iter_mut().enumerate() {
         *row = isa.load(&matrix[STRIDE * index][at..]);
     }
-    for apart in [1, 2, 4] {
-        let distance = STRIDE * apart;
-        // Alternate runs of `distance` ones and zeros.
-        let mask = isa.splat(u64::MAX / ((1 << distance) + 1));
-        for upper in 0..8 {
-            if upper & apart == 0 {
-                let difference = ((rows[upper] >> distance) ^ rows[upper + apart]) & mask;
-                rows[upper] = rows[upper] ^ (difference << distance);
-                rows[upper + apart] = rows[upper + apart] ^ difference;
-            }
-        }
-    }
-    for (index, row) in rows.into_iter().enumerate() {
+    round(isa, &mut rows, 1, STRIDE);
+    round(isa, &mut rows, 2, 2 * STRIDE);
+    round(isa, &mut rows, 4, 4 * STRIDE);
+    for (index, row) in rows.iter().enumerate() {
         row.store(&mut matrix[STRIDE * index][at..]);
+    }
+}
+
+/// Exchanges runs of `run` bits between the rows that are `apart` apart.
+#[inline(always)]
+fn round<I: Isa>(isa: I, rows: &mut [I::Vector; 8], apart: usize, run: usize) {
+    let alternate_runs = isa.splat(u64::MAX / ((1 << run) + 1));
+    for pair in 0..4 {
+        let upper = pair / apart * 2 * apart + pair % apart;
+        let difference = ((rows[upper] >> run) ^ rows[upper + apart]) & alternate_runs;
+        rows[upper] = rows[upper] ^ (difference << run);
+        rows[upper + apart] = rows[upper + apart] ^ difference;
     }
 }

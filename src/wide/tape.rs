@@ -155,8 +155,8 @@ impl<I: Isa> Taps for BitTaps<'_, I> {
         if index.is_multiple_of(8) {
             return isa.load(&tape[index / 8..]);
         }
-        let (at, shift) = (index / 64 * 8, index % 64);
-        isa.load(&tape[at..]) >> shift | isa.load(&tape[at + 8..]) << (64 - shift)
+        let (at, shift) = (index / 8 / I::FUNNEL * I::FUNNEL, index % (8 * I::FUNNEL));
+        isa.load(&tape[at..]) >> shift | isa.load(&tape[at + I::FUNNEL..]) << (8 * I::FUNNEL - shift)
     }
 }
 
