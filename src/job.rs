@@ -1,7 +1,7 @@
 //! One packet of a batch, whichever way it is going.
 
-use crate::session::{self, Keying};
 use crate::Tag;
+use crate::session::{self, Keying};
 
 pub struct Job<'a> {
     pub keying: Keying<'a>,

@@ -8,7 +8,7 @@ use crate::engine::isa::{Isa, Task};
 use core::fmt;
 
 /// Implements the operators of a vector type. Its values exist only where its instructions do.
-#[cfg(wide)]
+#[cfg(any(x86, neon))]
 macro_rules! operators {
     ($vector:ident: $($operator:ident::$method:ident($left:ident, $right:ident: $operand:ty) $body:block)*) => {$(
         impl core::ops::$operator<$operand> for $vector {

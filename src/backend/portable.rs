@@ -7,43 +7,28 @@ use crate::engine::isa::{Isa, Task, Vector, swap_bits};
 #[derive(Clone, Copy)]
 pub struct Portable;
 
-/// Two words, which the compiler can keep in one register on most 64-bit CPUs.
-#[derive(Clone, Copy)]
-pub struct Pair([u64; 2]);
-
-operators! { Pair:
-    BitXor::bitxor(a, b: Pair) { [a[0] ^ b.0[0], a[1] ^ b.0[1]] }
-    BitAnd::bitand(a, b: Pair) { [a[0] & b.0[0], a[1] & b.0[1]] }
-    BitOr::bitor(a, b: Pair) { [a[0] | b.0[0], a[1] | b.0[1]] }
-    Shl::shl(a, count: usize) { [a[0] << count, a[1] << count] }
-    Shr::shr(a, count: usize) { [a[0] >> count, a[1] >> count] }
-}
-
-impl Vector for Pair {
-    const BYTES: usize = 16;
+impl Vector for u64 {
+    const BYTES: usize = 8;
 
     #[inline(always)]
     fn store(self, bytes: &mut [u8]) {
-        let bytes: &mut [u8; 16] = array_mut(bytes, 0);
-        *array_mut(bytes, 0) = self.0[0].to_le_bytes();
-        *array_mut(bytes, 8) = self.0[1].to_le_bytes();
+        *array_mut(bytes, 0) = self.to_le_bytes();
     }
 
     #[inline(always)]
     fn store_unzipped(self, even: &mut [u8], odd: &mut [u8]) {
         let pairs = swap_bits(Portable, self, 0x0000_ff00_0000_ff00, 8);
-        let [first, second] = swap_bits(Portable, pairs, 0x0000_0000_ffff_0000, 16).0;
-        *array_mut(even, 0) = (first & 0xffff_ffff | second << 32).to_le_bytes();
-        *array_mut(odd, 0) = (first >> 32 | second & !0xffff_ffff).to_le_bytes();
+        let halves = swap_bits(Portable, pairs, 0x0000_0000_ffff_0000, 16);
+        *array_mut(even, 0) = (halves as u32).to_le_bytes();
+        *array_mut(odd, 0) = ((halves >> 32) as u32).to_le_bytes();
     }
 }
 
 impl Isa for Portable {
-    type Vector = Pair;
+    type Vector = u64;
     const BACKEND: Backend = Backend::Portable;
     const FEWEST_LANES: usize = 48;
-    // At 8 the compiler picks double-width scalar shifts, which are slow, over vector code.
-    const FUNNEL: usize = 1;
+    const INTERLEAVED: bool = false;
 
     #[inline(never)]
     fn enter<T: Task>(self, task: T) -> T::Output {
@@ -51,14 +36,13 @@ impl Isa for Portable {
     }
 
     #[inline(always)]
-    fn load(self, bytes: &[u8]) -> Pair {
-        let bytes = &bytes[..16];
-        Pair([word(bytes, 0), word(bytes, 8)])
+    fn load(self, bytes: &[u8]) -> u64 {
+        word(bytes, 0)
     }
 
     #[inline(always)]
-    fn splat(self, word: u64) -> Pair {
-        Pair([word; 2])
+    fn splat(self, word: u64) -> u64 {
+        word
     }
 
     #[inline(always)]
@@ -87,25 +71,44 @@ fn for_each_word(message: &[u8], stream: &[u8], mut each: impl FnMut(u64, &[u8; 
 /// A multiply gives only the low half of a carry-less product. The high half is the low half of the
 /// reversed operands' product, reversed.
 fn by_multiplying(message: &[u8], stream: &[u8]) -> u64 {
-    let high = low_products(message, stream, #[inline(always)] |message, stream| (message, word(stream, 0).reverse_bits()));
-    let low = low_products(message, stream, #[inline(always)] |message, stream| (message.reverse_bits(), word(stream, 8)));
+    let high = low_products(
+        message,
+        stream,
+        #[inline(always)]
+        |message, stream| (message, word(stream, 0).reverse_bits()),
+    );
+    let low = low_products(
+        message,
+        stream,
+        #[inline(always)]
+        |message, stream| (message.reverse_bits(), word(stream, 8)),
+    );
     high.reverse_bits() ^ low << 1
 }
 
 /// The low half of a sum of carry-less products. Only every fourth bit takes part in each multiply,
 /// so the carries land in the holes between them, and are masked away at the end.
 #[inline(always)]
-fn low_products(message: &[u8], stream: &[u8], factors: impl Fn(u64, &[u8; 16]) -> (u64, u64)) -> u64 {
+fn low_products(
+    message: &[u8],
+    stream: &[u8],
+    factors: impl Fn(u64, &[u8; 16]) -> (u64, u64),
+) -> u64 {
     const COMB: u64 = 0x1111_1111_1111_1111;
     let mut sums = [0; 4];
-    for_each_word(message, stream, #[inline(always)] |message, stream| {
-        let (a, b) = factors(message, stream);
-        for i in 0..4 {
-            for j in 0..4 {
-                sums[(i + j) % 4] ^= (a & COMB << i).wrapping_mul(b & COMB << j);
+    for_each_word(
+        message,
+        stream,
+        #[inline(always)]
+        |message, stream| {
+            let (a, b) = factors(message, stream);
+            for i in 0..4 {
+                for j in 0..4 {
+                    sums[(i + j) % 4] ^= (a & COMB << i).wrapping_mul(b & COMB << j);
+                }
             }
-        }
-    });
+        },
+    );
     (0..4).fold(0, |product, i| product | sums[i] & COMB << i)
 }
 

@@ -27,9 +27,9 @@ pub trait Isa: Copy {
     /// With fewer messages than this, single calls are faster than the 64 lanes.
     const FEWEST_LANES: usize;
 
-    /// A tap that starts inside a byte is shifted out of two loads this many bytes apart. At 8, all
-    /// the taps of a register share three loads.
-    const FUNNEL: usize = 8;
+    /// Whether to compute the output between the steps of `g`, so that vector and scalar units work
+    /// at once. Otherwise it follows in a plain loop, which the compiler may vectorize.
+    const INTERLEAVED: bool = true;
 
     /// Runs `task` in a function of its own, compiled for this instruction set.
     fn enter<T: Task>(self, task: T) -> T::Output;

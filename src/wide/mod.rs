@@ -68,7 +68,7 @@ impl Engine {
 impl Drop for Engine {
     #[inline]
     fn drop(&mut self) {
-        self.tapes.zeroize();
+        self.tapes.wipe();
         self.pad.zeroize();
     }
 }

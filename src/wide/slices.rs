@@ -105,9 +105,13 @@ impl Slices {
         // Two vectors at a time, because taps that are a vector apart then share their loads.
         for first_at in (0..end).step_by(2 * I::Vector::BYTES) {
             let second_at = first_at + I::Vector::BYTES;
-            let evaluated = [(first_at, self.evaluate(isa, first_at)), (second_at, self.evaluate(isa, second_at))];
+            let evaluated = [
+                (first_at, self.evaluate(isa, first_at)),
+                (second_at, self.evaluate(isa, second_at)),
+            ];
             for (at, values) in evaluated {
-                let [into_s, into_b] = schedule.feed(first + at / SLICE, values, &KeyTaps(isa, &self.key));
+                let [into_s, into_b] =
+                    schedule.feed(first + at / SLICE, values, &KeyTaps(isa, &self.key));
                 into_s.store(&mut self.s[at + STATE..]);
                 into_b.store(&mut self.b[at + STATE..]);
                 values[2].store(&mut self.y[at..]);

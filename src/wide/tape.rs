@@ -7,6 +7,8 @@
 //! - `f` is linear, and squaring a binary polynomial doubles its exponents. After three squarings the
 //!   same taps relate whole *bytes* of the tape, which gives 32 bytes at once from the 128 before.
 //! - `y` feeds nothing back, so it reads the finished tapes a vector at a time.
+//!
+//! A position `at` counts bytes of tape from the state that the present fill began in.
 
 use super::bytes::{array, array_mut, halves, set_halves};
 use super::isa::{Isa, Vector, swap_bits};
@@ -15,7 +17,7 @@ use super::windows::{Tap, Windows};
 use crate::feedback::{f, g, y};
 use crate::generator::Register;
 use crate::word::Taps;
-use zeroize::{Zeroize, zeroize_bytes};
+use zeroize::zeroize_bytes;
 
 /// The bytes of tape in a register, in a step, and in one application of `f` to bytes.
 const STATE: usize = 16;
@@ -23,80 +25,99 @@ const STEP: usize = 4;
 const CHUNK: usize = 32;
 /// The bytes of `s` before its present state that `f` on bytes reaches back to.
 const HISTORY: usize = 128 - STATE;
-/// The widest vector may start at any chunk.
-const SLACK: usize = 32;
+/// The most that one fill advances. A byte of input takes two of tape.
+const SPAN: usize = 2 * PAD;
+/// The widest vector is two chunks. The second half of it is not used.
+const SLACK: usize = CHUNK;
+
+/// Where each tape starts in the buffer, and where the state of `b` waits between fills.
+const S: usize = HISTORY;
+const B: usize = S + STATE + SPAN + SLACK;
+const WAITING: usize = B + STATE + SPAN;
 
 #[repr(C, align(32))]
 pub struct Tapes {
-    s: [u8; HISTORY + STATE + 2 * PAD + SLACK],
-    b: [u8; STATE + 2 * PAD],
-    /// The present state of `b`.
-    nonlinear: [u64; 2],
-    /// How much of the history is filled, and how far the last run moved the state along the tapes.
+    /// One buffer, so that it is one quick wipe.
+    bytes: [u8; WAITING + STATE],
+    /// How much of the history is filled, and how far the last fill advanced.
     history: usize,
     advance: usize,
 }
 
 impl Tapes {
-    pub const EMPTY: Self =
-        Self { s: [0; _], b: [0; _], nonlinear: [0; 2], history: 0, advance: 0 };
+    pub const EMPTY: Self = Self { bytes: [0; _], history: 0, advance: 0 };
 
     #[inline(always)]
     pub fn set_state(&mut self, s: [u64; 2], b: [u64; 2]) {
-        set_halves(&mut self.s[HISTORY..], s);
-        self.nonlinear = b;
+        set_halves(&mut self.bytes[S..], s);
+        set_halves(&mut self.bytes[WAITING..], b);
+    }
+
+    #[inline(always)]
+    pub fn wipe(&mut self) {
+        zeroize_bytes(&mut self.bytes);
     }
 
     /// Fills `pad` for at least `wanted` bytes of input, or as many as it holds, and says how many.
     #[inline(always)]
     pub fn fill<I: Isa>(&mut self, isa: I, pad: &mut Pad, wanted: usize) -> usize {
-        // A byte of input takes two of tape.
-        let end = 2 * wanted.next_multiple_of(STEP / 2).min(PAD);
-        let mut b = Windows::new(isa, self.nonlinear);
-        set_halves(&mut self.b, self.nonlinear);
+        let end = 2 * wanted.min(PAD).next_multiple_of(STEP / 2);
         if self.advance > 0 {
-            *array_mut::<{ HISTORY + STATE }>(&mut self.s, 0) = *array(&self.s, self.advance);
+            *array_mut::<{ S + STATE }>(&mut self.bytes, 0) = *array(&self.bytes, self.advance);
         }
         self.advance = end;
+        let mut b = Windows::new(isa, halves(&self.bytes[WAITING..]));
+        set_halves(&mut self.bytes[B..], b.halves());
 
+        // `s` runs a chunk ahead of `b` and the output a chunk behind, so no load waits on a store.
+        let width = I::Vector::BYTES;
+        let (mut at, mut emitted) = (0, 0);
         self.extend_s(isa, 0);
-
-        let mut at = 0;
         while at + CHUNK <= end {
-            self.extend_s(isa, at + CHUNK);
             macro_rules! steps {
                 ($($step:literal)*) => {$( self.step_b(isa, &mut b, at + STEP * $step); )*};
             }
+            self.extend_s(isa, at + CHUNK);
             steps!(0 1 2 3);
-            // The output lags a chunk behind: its loads need not wait for recent stores, and the
-            // vector units work beside the scalar ones.
-            self.emit_before(isa, pad, at);
+            if I::INTERLEAVED && at > 0 && at.is_multiple_of(width) {
+                let lag = width.max(CHUNK);
+                (0..lag / width).for_each(
+                    #[inline(always)]
+                    |vector| self.emit(isa, pad, at - lag + vector * width),
+                );
+                emitted = at;
+            }
             steps!(4 5 6 7);
             at += CHUNK;
         }
-        for at in (at..end).step_by(STEP) {
+        while at < end {
             self.step_b(isa, &mut b, at);
+            at += STEP;
         }
-        let mut emitted = at.saturating_sub(CHUNK) / I::Vector::BYTES * I::Vector::BYTES;
-        while emitted < end {
-            self.emit(isa, pad, emitted);
-            emitted += I::Vector::BYTES;
+        for vector in emitted / width..end.div_ceil(width).min(SPAN / width) {
+            self.emit(isa, pad, vector * width);
         }
-        self.nonlinear = b.halves();
+
+        set_halves(&mut self.bytes[WAITING..], b.halves());
         self.history = HISTORY.min(self.history + self.advance);
         self.advance / 2
     }
 
+    /// Writes the chunk of `s` that follows the state at `at`, if this fill gets that far.
     #[inline(always)]
     fn extend_s<I: Isa>(&mut self, isa: I, at: usize) {
-        let Some(tape) = self.s[at..].first_chunk_mut::<{ HISTORY + STATE + CHUNK + SLACK }>() else { return };
+        if at >= self.advance || at >= SPAN {
+            return;
+        }
+        let tape: &mut [u8; S + STATE + CHUNK + SLACK] = array_mut(&mut self.bytes, at);
         if self.history + at >= HISTORY {
             for at in (0..CHUNK).step_by(I::Vector::BYTES) {
-                f(&ByteTaps(isa, &tape[at..])).store(&mut tape[HISTORY + STATE + at..]);
+                f(&ByteTaps(isa, &tape[at..])).store(&mut tape[S + STATE + at..]);
             }
-        } else if at < self.advance {
-            let mut s = Windows::new(isa, halves(&tape[HISTORY..]));
-            for word in tape[HISTORY + STATE..][..CHUNK].as_chunks_mut().0 {
+        } else {
+            let mut s = Windows::new(isa, halves(&tape[S..]));
+            let steps = (self.advance - at) / STEP;
+            for word in tape[S + STATE..][..CHUNK].as_chunks_mut().0.iter_mut().take(steps) {
                 let feedback = f(&s);
                 *word = feedback.word().to_le_bytes();
                 s.shift_in(feedback);
@@ -106,40 +127,17 @@ impl Tapes {
 
     #[inline(always)]
     fn step_b<I: Isa>(&mut self, isa: I, b: &mut Windows<I>, at: usize) {
-        let feedback = g(Tap::new(isa, u32::from_le_bytes(*array(&self.s, HISTORY + at))), b);
-        *array_mut(&mut self.b, STATE + at) = feedback.word().to_le_bytes();
+        let feedback = g(Tap::new(isa, u32::from_le_bytes(*array(&self.bytes, S + at))), b);
+        *array_mut(&mut self.bytes, B + STATE + at) = feedback.word().to_le_bytes();
         b.shift_in(feedback);
     }
 
-    #[inline(always)]
-    fn emit_before<I: Isa>(&self, isa: I, pad: &mut Pad, at: usize) {
-        let width = I::Vector::BYTES.max(CHUNK);
-        if at >= width && at.is_multiple_of(width) {
-            for offset in (0..width).step_by(I::Vector::BYTES) {
-                self.emit(isa, pad, at - width + offset);
-            }
-        }
-    }
-
-    /// Computes a vector of output from byte `at`, and deals its bits alternately into the pad.
+    /// Computes a vector of output from `at`, and deals its bits alternately into the pad.
     #[inline(always)]
     fn emit<I: Isa>(&self, isa: I, pad: &mut Pad, at: usize) {
-        let length = I::Vector::BYTES + STATE;
-        let output = y(
-            &BitTaps(isa, &self.s[HISTORY + at..][..length]),
-            &BitTaps(isa, &self.b[at..][..length]),
-        );
+        let output = y(&BitTaps(isa, &self.bytes[S + at..]), &BitTaps(isa, &self.bytes[B + at..]));
         let (even, odd) = pad.outputs(at / 2);
         swap_bits(isa, isa.unzip_bits(output), 0x00f0_00f0_00f0_00f0, 4).store_unzipped(even, odd);
-    }
-}
-
-impl Zeroize for Tapes {
-    #[inline]
-    fn zeroize(&mut self) {
-        zeroize_bytes(&mut self.s);
-        zeroize_bytes(&mut self.b);
-        self.nonlinear.zeroize();
     }
 }
 
@@ -155,8 +153,8 @@ impl<I: Isa> Taps for BitTaps<'_, I> {
         if index.is_multiple_of(8) {
             return isa.load(&tape[index / 8..]);
         }
-        let (at, shift) = (index / 8 / I::FUNNEL * I::FUNNEL, index % (8 * I::FUNNEL));
-        isa.load(&tape[at..]) >> shift | isa.load(&tape[at + I::FUNNEL..]) << (8 * I::FUNNEL - shift)
+        let (at, shift) = (index / 64 * 8, index % 64);
+        isa.load(&tape[at..]) >> shift | isa.load(&tape[at + 8..]) << (64 - shift)
     }
 }
 
