@@ -91,6 +91,7 @@ impl<R: Register> Generator<R> {
     /// Runs the initialization. The last 128 bits of output stay in `authenticator`: first the
     /// accumulator, then its shift register.
     #[inline(always)]
+    #[cfg_attr(wide, allow(dead_code))]
     pub fn initialize(
         &mut self,
         schedule: Schedule,

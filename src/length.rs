@@ -8,19 +8,21 @@ pub struct Prefix {
 }
 
 impl Prefix {
-    #[inline]
+    #[inline(always)]
     pub fn new(length: u64) -> Self {
-        let mut bytes = [0; 9];
-        bytes[1..].copy_from_slice(&length.to_be_bytes());
-        let mut start = 8;
+        let [a, b, c, d, e, f, g, h] = length.to_be_bytes();
+        let mut prefix = Self { bytes: [0, a, b, c, d, e, f, g, h], start: 8 };
         if length >= 128 {
-            start = (length.leading_zeros() / 8 % 8) as u8;
-            bytes[usize::from(start)] = 0x88 - start;
+            prefix.start = 0;
+            while prefix.start < 7 && prefix.bytes[usize::from(prefix.start) + 1] == 0 {
+                prefix.start += 1;
+            }
+            prefix.bytes[usize::from(prefix.start)] = 0x88 - prefix.start;
         }
-        Self { bytes, start }
+        prefix
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn as_bytes(&self) -> &[u8] {
         self.bytes.get(usize::from(self.start)..).unwrap_or_default()
     }

@@ -1,6 +1,6 @@
 //! One message: length prefix, associated data, text, tag. Whole and piecewise calls share it.
 
-use crate::engine::{Engine, MESSAGE_STACK};
+use crate::engine::{Engine, whole};
 use crate::generator::Schedule;
 use crate::length::Prefix;
 use crate::piece::Piece;
@@ -27,9 +27,7 @@ pub fn start(engine: &mut Engine, keying: Keying<'_>, associated_len: u64, expec
 }
 
 pub fn seal(keying: Keying<'_>, associated_data: &[u8], text: &mut [u8]) -> Tag {
-    scrubbed::<MESSAGE_STACK, _>(|| run(keying, associated_data, Piece::Seal(text)))
-        .to_le_bytes()
-        .into()
+    whole(keying, associated_data, Piece::Seal(text), |tag| tag).to_le_bytes().into()
 }
 
 pub fn open(
@@ -38,19 +36,9 @@ pub fn open(
     text: &mut [u8],
     tag: &Tag,
 ) -> Result<(), GrainError> {
-    // The right tag for a forgery is a secret too, so it never leaves the scrubbed frames.
-    scrubbed::<MESSAGE_STACK, _>(|| verify(run(keying, associated_data, Piece::Open(text)), tag))
+    // The right tag for a forgery is a secret too, so it never leaves the wiped frames.
+    whole(keying, associated_data, Piece::Open(text), |computed| verify(computed, tag))
         .inspect_err(|_| zeroize_bytes(text))
-}
-
-/// Processes a whole message and returns its tag.
-fn run(keying: Keying<'_>, associated_data: &[u8], text: Piece<'_>) -> u64 {
-    let mut engine = Engine::new();
-    let expected = associated_data.len() + text.input().len();
-    start(&mut engine, keying, associated_data.len() as u64, expected);
-    engine.absorb(Piece::Associated(associated_data));
-    engine.absorb(text);
-    engine.tag()
 }
 
 /// Compares tags in constant time. The verdict is the one value that may steer a branch.

@@ -2,12 +2,28 @@
 
 use crate::generator::{Generator, Register, Schedule, evaluate, padded_nonce};
 use crate::piece::Piece;
+use crate::session::{Keying, scrubbed, start};
 use crate::word::Taps;
 use zeroize::Zeroize;
 
 /// The stack that a whole message, and one piece of one, may leave secrets in.
 pub const MESSAGE_STACK: usize = 256;
 pub const PIECE_STACK: usize = 160;
+
+pub fn whole<T>(
+    keying: Keying<'_>,
+    associated_data: &[u8],
+    text: Piece<'_>,
+    conclude: impl FnOnce(u64) -> T,
+) -> T {
+    scrubbed::<MESSAGE_STACK, _>(|| {
+        let mut engine = Engine::new();
+        start(&mut engine, keying, associated_data.len() as u64, 0);
+        engine.absorb(Piece::Associated(associated_data));
+        engine.absorb(text);
+        conclude(engine.tag())
+    })
+}
 
 #[derive(Default)]
 struct Words([u32; 4]);

@@ -7,7 +7,7 @@
 use super::isa::{Isa, Task};
 use super::pad::{PAD, Pad};
 use super::slices::{LANES, RUN, Slices};
-use super::{Engine, MESSAGE_STACK};
+use super::{Absorb, Engine, MESSAGE_STACK};
 use crate::backend::{dispatch, inspect};
 use crate::generator::padded_nonce;
 use crate::job::{Goal, Job};
@@ -15,7 +15,7 @@ use crate::length::Prefix;
 use crate::piece::Piece;
 use crate::session::{scrubbed, verify};
 use core::ops::Range;
-use zeroize::{Zeroize, zeroize_bytes};
+use zeroize::{optimization_barrier, zeroize_bytes};
 
 /// The packets that are sorted together.
 const WINDOW: usize = 8 * LANES;
@@ -90,7 +90,8 @@ struct Pads([Pad; LANES]);
 
 impl Drop for Pads {
     fn drop(&mut self) {
-        self.0.zeroize();
+        self.0.fill(Pad::EMPTY);
+        optimization_barrier(self);
     }
 }
 
@@ -172,7 +173,7 @@ fn finish_alone(lane: &mut Lane<'_, '_>, start: usize, [s, b]: [[u64; 2]; 2], pa
     engine.tapes.set_state(s, b);
     engine.pad.set_authenticator(pad.authenticator(0));
     for_each_piece(job, start..lane.length, |_, piece, range| {
-        engine.absorb_from(piece, range.start)
+        dispatch(Absorb { engine: &mut engine, piece, done: range.start })
     });
     conclude(job, engine.tag());
 }

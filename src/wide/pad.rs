@@ -4,7 +4,6 @@ use super::bytes::{array, array_mut, word};
 use super::isa::{Isa, OVERREAD};
 use crate::piece::Piece;
 use core::ops::Range;
-use zeroize::{Zeroize, zeroize_bytes};
 
 /// The most input bytes that one pad covers.
 pub const PAD: usize = 128;
@@ -75,14 +74,5 @@ impl Pad {
         if let Piece::Seal(bytes) = piece {
             isa.xor(&mut bytes[range], keystream);
         }
-    }
-}
-
-impl Zeroize for Pad {
-    #[inline]
-    fn zeroize(&mut self) {
-        zeroize_bytes(&mut self.keystream);
-        zeroize_bytes(&mut self.stream);
-        self.accumulator.zeroize();
     }
 }

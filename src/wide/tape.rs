@@ -17,7 +17,6 @@ use super::windows::{Tap, Windows};
 use crate::feedback::{f, g, y};
 use crate::generator::Register;
 use crate::word::Taps;
-use zeroize::zeroize_bytes;
 
 /// The bytes of tape in a register, in a step, and in one application of `f` to bytes.
 const STATE: usize = 16;
@@ -30,32 +29,31 @@ const SPAN: usize = 2 * PAD;
 /// The widest vector is two chunks. The second half of it is not used.
 const SLACK: usize = CHUNK;
 
-/// Where each tape starts in the buffer, and where the state of `b` waits between fills.
-const S: usize = HISTORY;
-const B: usize = S + STATE + SPAN + SLACK;
-const WAITING: usize = B + STATE + SPAN;
-
 #[repr(C, align(32))]
 pub struct Tapes {
-    /// One buffer, so that it is one quick wipe.
-    bytes: [u8; WAITING + STATE],
+    s: [u8; HISTORY + STATE + SPAN + SLACK],
+    b: [u8; STATE + SPAN],
+    /// The state of `b` between fills.
+    waiting: [u64; 2],
     /// How much of the history is filled, and how far the last fill advanced.
     history: usize,
     advance: usize,
 }
 
 impl Tapes {
-    pub const EMPTY: Self = Self { bytes: [0; _], history: 0, advance: 0 };
+    pub const EMPTY: Self = Self { s: [0; _], b: [0; _], waiting: [0; 2], history: 0, advance: 0 };
 
     #[inline(always)]
     pub fn set_state(&mut self, s: [u64; 2], b: [u64; 2]) {
-        set_halves(&mut self.bytes[S..], s);
-        set_halves(&mut self.bytes[WAITING..], b);
+        set_halves(&mut self.s[HISTORY..], s);
+        self.waiting = b;
     }
 
+    /// Records what `s` was 128 clocks before the state. Only `f` must have fed it since.
     #[inline(always)]
-    pub fn wipe(&mut self) {
-        zeroize_bytes(&mut self.bytes);
+    pub fn set_history(&mut self, s: [u64; 2]) {
+        set_halves(&mut self.s[HISTORY - STATE..], s);
+        self.history = STATE;
     }
 
     /// Fills `pad` for at least `wanted` bytes of input, or as many as it holds, and says how many.
@@ -63,11 +61,11 @@ impl Tapes {
     pub fn fill<I: Isa>(&mut self, isa: I, pad: &mut Pad, wanted: usize) -> usize {
         let end = 2 * wanted.min(PAD).next_multiple_of(STEP / 2);
         if self.advance > 0 {
-            *array_mut::<{ S + STATE }>(&mut self.bytes, 0) = *array(&self.bytes, self.advance);
+            *array_mut::<{ HISTORY + STATE }>(&mut self.s, 0) = *array(&self.s, self.advance);
         }
         self.advance = end;
-        let mut b = Windows::new(isa, halves(&self.bytes[WAITING..]));
-        set_halves(&mut self.bytes[B..], b.halves());
+        let mut b = Windows::new(isa, self.waiting);
+        set_halves(&mut self.b, b.halves());
 
         // `s` runs a chunk ahead of `b` and the output a chunk behind, so no load waits on a store.
         let width = I::Vector::BYTES;
@@ -98,7 +96,7 @@ impl Tapes {
             self.emit(isa, pad, vector * width);
         }
 
-        set_halves(&mut self.bytes[WAITING..], b.halves());
+        self.waiting = b.halves();
         self.history = HISTORY.min(self.history + self.advance);
         self.advance / 2
     }
@@ -109,15 +107,15 @@ impl Tapes {
         if at >= self.advance || at >= SPAN {
             return;
         }
-        let tape: &mut [u8; S + STATE + CHUNK + SLACK] = array_mut(&mut self.bytes, at);
+        let tape: &mut [u8; HISTORY + STATE + CHUNK + SLACK] = array_mut(&mut self.s, at);
         if self.history + at >= HISTORY {
             for at in (0..CHUNK).step_by(I::Vector::BYTES) {
-                f(&ByteTaps(isa, &tape[at..])).store(&mut tape[S + STATE + at..]);
+                f(&ByteTaps(isa, &tape[at..])).store(&mut tape[HISTORY + STATE + at..]);
             }
         } else {
-            let mut s = Windows::new(isa, halves(&tape[S..]));
+            let mut s = Windows::new(isa, halves(&tape[HISTORY..]));
             let steps = (self.advance - at) / STEP;
-            for word in tape[S + STATE..][..CHUNK].as_chunks_mut().0.iter_mut().take(steps) {
+            for word in tape[HISTORY + STATE..][..CHUNK].as_chunks_mut().0.iter_mut().take(steps) {
                 let feedback = f(&s);
                 *word = feedback.word().to_le_bytes();
                 s.shift_in(feedback);
@@ -127,15 +125,19 @@ impl Tapes {
 
     #[inline(always)]
     fn step_b<I: Isa>(&mut self, isa: I, b: &mut Windows<I>, at: usize) {
-        let feedback = g(Tap::new(isa, u32::from_le_bytes(*array(&self.bytes, S + at))), b);
-        *array_mut(&mut self.bytes, B + STATE + at) = feedback.word().to_le_bytes();
+        let feedback = g(Tap::new(isa, u32::from_le_bytes(*array(&self.s, HISTORY + at))), b);
+        *array_mut(&mut self.b, STATE + at) = feedback.word().to_le_bytes();
         b.shift_in(feedback);
     }
 
     /// Computes a vector of output from `at`, and deals its bits alternately into the pad.
     #[inline(always)]
     fn emit<I: Isa>(&self, isa: I, pad: &mut Pad, at: usize) {
-        let output = y(&BitTaps(isa, &self.bytes[S + at..]), &BitTaps(isa, &self.bytes[B + at..]));
+        let reach = I::Vector::BYTES + STATE;
+        let output = y(
+            &BitTaps(isa, &self.s[HISTORY + at..][..reach]),
+            &BitTaps(isa, &self.b[at..][..reach]),
+        );
         let (even, odd) = pad.outputs(at / 2);
         swap_bits(isa, isa.unzip_bits(output), 0x00f0_00f0_00f0_00f0, 4).store_unzipped(even, odd);
     }
