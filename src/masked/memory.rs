@@ -2,7 +2,7 @@
 
 use super::gadgets::scrub;
 use core::cell::Cell;
-use core::hint::black_box;
+use core::{hint::black_box, mem::MaybeUninit};
 use zeroize::Zeroize;
 
 /// Steps of 32 clocks in a block. The registers are tapes that grow by a word a step, so no step
@@ -74,7 +74,16 @@ impl<'a> Cells<'a> {
 #[inline(always)]
 pub fn each_isolated(mut work: impl FnMut(usize)) {
     isolated(0, &mut work);
-    isolated(1, &mut work);
+    isolated_deeper(1, &mut work);
+}
+
+/// Keeps one share's spills off the stack that holds the other's: overwriting those would leak too.
+#[inline(never)]
+fn isolated_deeper(argument: usize, work: &mut dyn FnMut(usize)) {
+    let gap = MaybeUninit::<[usize; 48]>::uninit();
+    black_box(&gap);
+    isolated(argument, work);
+    black_box(&gap);
 }
 
 /// Runs `work` in a call that the compiler cannot see into. Its return restores the callee-saved

@@ -26,7 +26,7 @@ use state::{Direction, State};
 use zeroize::{ZeroizeOnDrop, Zeroizing, zeroize_bytes};
 
 /// The stack that a call may leave shares in, beyond the state, which wipes itself.
-const STACK: usize = 96 * size_of::<usize>();
+const STACK: usize = 160 * size_of::<usize>();
 
 /// [`Grain128Aead`](crate::Grain128Aead), byte for byte, with its key held only as two shares.
 ///

@@ -4,8 +4,9 @@
 //! each word is, which fetches can be skipped, and which random word goes to which AND.
 
 use super::gadgets;
-use super::memory::{RandomWords, View};
+use super::memory::{KEY, RandomWords, View};
 use crate::word::Taps;
+use Term::{Product, Tap, Value};
 use core::cell::Cell;
 use core::ops::{BitAnd, BitXor};
 
@@ -34,20 +35,25 @@ impl<'a> Context<'a> {
     #[inline(always)]
     pub fn read(&'a self, view: &View, word: usize) -> Shared<'a> {
         self.fetched.set(None);
-        self.value(gadgets::right(gadgets::fetch(view, word), 0))
+        self.word(Value(gadgets::right(gadgets::fetch(view, word), 0)))
     }
 
     /// Writes `value` to memory, which frees its registers, and returns it as a tap.
     #[inline(always)]
     pub fn store(&'a self, word: usize, value: Shared<'a>) -> Shared<'a> {
-        gadgets::store(self.view, word, value.left());
+        let shares = self.evaluate(value.term);
+        if let Product(..) = value.term {
+            // The AND's random word is still on the bus, where it would unmask a share of a bare product.
+            gadgets::fetch(self.view, KEY);
+        }
+        gadgets::store(self.view, word, shares);
         self.fetched.set(None);
         self.field(word).tap(0)
     }
 
     /// Both shares of the two words that a tap at `bit` lies in.
     #[inline(always)]
-    pub fn fetch(&self, bit: usize) -> [[u32; 2]; 2] {
+    fn fetch(&self, bit: usize) -> [[u32; 2]; 2] {
         let words = match self.fetched.get() {
             Some((word, words)) if word == bit / 32 => words,
             _ => gadgets::fetch(self.view, bit / 32),
@@ -56,9 +62,29 @@ impl<'a> Context<'a> {
         words
     }
 
+    /// The shares of `term`, computed if need be.
     #[inline(always)]
-    fn value(&'a self, shares: [u32; 2]) -> Shared<'a> {
-        Shared { context: self, tap: None, shares }
+    fn evaluate(&self, term: Term) -> [u32; 2] {
+        match term {
+            Tap(a) => gadgets::left(self.fetch(a), a % 32),
+            Product(a, b) => self.and_tap(gadgets::left(self.fetch(a), a % 32), b),
+            Value(shares) => shares,
+        }
+    }
+
+    #[inline(always)]
+    fn and_tap(&self, x: [u32; 2], bit: usize) -> [u32; 2] {
+        self.and(x, gadgets::right(self.fetch(bit), bit % 32))
+    }
+
+    #[inline(always)]
+    fn and(&self, x: [u32; 2], y: [u32; 2]) -> [u32; 2] {
+        gadgets::and(x, y, self.random, self.random_used.replace(self.random_used.get() + 1))
+    }
+
+    #[inline(always)]
+    fn word(&'a self, term: Term) -> Shared<'a> {
+        Shared { context: self, term }
     }
 }
 
@@ -72,7 +98,7 @@ impl<'a> Taps for Field<'a> {
 
     #[inline(always)]
     fn tap(&self, index: usize) -> Shared<'a> {
-        Shared { context: self.context, tap: Some(32 * self.offset + index), shares: [0; 2] }
+        self.context.word(Tap(32 * self.offset + index))
     }
 }
 
@@ -80,25 +106,26 @@ impl<'a> Taps for Field<'a> {
 #[derive(Clone, Copy)]
 pub struct Shared<'a> {
     context: &'a Context<'a>,
-    /// A tap stays in memory, at this bit, until it is used. Were there more shares in flight than
-    /// registers, the compiler would spill them side by side.
-    tap: Option<usize>,
-    shares: [u32; 2],
+    term: Term,
+}
+
+/// Taps stay in memory until they are needed, however the formulas are bracketed. Were there more
+/// shares in flight than registers, the compiler would spill them side by side.
+#[derive(Clone, Copy)]
+enum Term {
+    Tap(usize),
+    Product(usize, usize),
+    Value([u32; 2]),
 }
 
 impl Shared<'_> {
+    /// Both operators commute. The operand that is further along goes first, and so stays in place.
     #[inline(always)]
-    fn left(self) -> [u32; 2] {
-        match self.tap {
-            Some(bit) => gadgets::left(self.context.fetch(bit), bit % 32),
-            None => self.shares,
+    fn ordered(self, other: Self) -> (Term, Term) {
+        match (self.term, other.term) {
+            (Tap(_), Product(..) | Value(_)) | (Product(..), Value(_)) => (other.term, self.term),
+            terms => terms,
         }
-    }
-
-    /// Both operators commute, and a value that is in registers already should stay where it is.
-    #[inline(always)]
-    fn value_first(self, other: Self) -> (Self, Self) {
-        if self.tap.is_some() && other.tap.is_none() { (other, self) } else { (self, other) }
     }
 }
 
@@ -108,11 +135,12 @@ impl BitXor for Shared<'_> {
     #[inline(always)]
     #[allow(clippy::suspicious_arithmetic_impl, reason = "the remainder is of an index")]
     fn bitxor(self, other: Self) -> Self {
-        let (context, (x, y)) = (self.context, self.value_first(other));
-        context.value(match y.tap {
-            Some(bit) => gadgets::xor_tap(x.left(), context.fetch(bit), bit % 32),
-            None => gadgets::xor(x.shares, y.shares),
-        })
+        let (context, (x, y)) = (self.context, self.ordered(other));
+        let x = context.evaluate(x);
+        context.word(Value(match y {
+            Tap(bit) => gadgets::xor_tap(x, context.fetch(bit), bit % 32),
+            _ => gadgets::xor(x, context.evaluate(y)),
+        }))
     }
 }
 
@@ -121,13 +149,14 @@ impl BitAnd for Shared<'_> {
 
     #[inline(always)]
     fn bitand(self, other: Self) -> Self {
-        let (context, (x, y)) = (self.context, self.value_first(other));
-        let x = x.left();
-        let y = match y.tap {
-            Some(bit) => gadgets::right(context.fetch(bit), bit % 32),
-            None => y.shares,
-        };
-        let fresh = context.random_used.replace(context.random_used.get() + 1);
-        context.value(gadgets::and(x, y, context.random, fresh))
+        let context = self.context;
+        context.word(match self.ordered(other) {
+            (Tap(a), Tap(b)) => Product(a, b),
+            (x, Tap(a)) => Value(context.and_tap(context.evaluate(x), a)),
+            (x, Product(a, b)) => {
+                Value(context.and_tap(context.and_tap(context.evaluate(x), a), b))
+            }
+            (x, Value(y)) => Value(context.and(context.evaluate(x), y)),
+        })
     }
 }

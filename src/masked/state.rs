@@ -210,10 +210,7 @@ impl<'a> Taps for Key<'a> {
 #[inline(always)]
 fn and_halves<'a>(context: &'a Context<'a>, width: usize) {
     let bits = context.field(Y);
-    let product = bits.tap(0) & bits.tap(width);
-    // The AND's random word is still on the bus, where it would unmask a share of the product.
-    context.fetch(32 * S);
-    context.store(Y, product);
+    context.store(Y, bits.tap(0) & bits.tap(width));
 }
 
 /// Moves the registers back to the start of their tapes, after a whole block.
