@@ -3,13 +3,13 @@
 mod buffer;
 mod packet;
 
-use grain_128aead::{Backend, Key, KeyInit, batch};
+use grain_128aead::{AeadInOut, Backend, Key, KeyInit, batch};
 use packet::{Direction, Packet, copy_exactly};
 use pyo3::exceptions::{PyException, PyTypeError};
 use pyo3::marker::Ungil;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
-use std::iter::zip;
+use std::{hint::black_box, iter::zip};
 use zeroize::Zeroizing;
 
 /// Grain-128AEADv2 authenticated encryption.
@@ -56,8 +56,12 @@ impl Grain128Aead {
         associated_data: &Bound<'py, PyAny>,
     ) -> PyResult<Bound<'py, PyBytes>> {
         let mut packet = Packet::new(Direction::Seal, nonce, data, associated_data)?;
-        let (len, job) = (packet.len(), packet.seal(&self.0));
-        run(data.py(), len, || batch::seal([job]));
+        let len = packet.len();
+        let batch::Seal { cipher, nonce, associated_data, buffer, tag } = packet.seal(&self.0);
+        *tag = run(data.py(), len, || {
+            cipher.encrypt_inout_detached(nonce, associated_data, buffer.into())
+        })
+        .expect("no message is too long");
         Ok(packet.publish())
     }
 
@@ -69,10 +73,14 @@ impl Grain128Aead {
         associated_data: &Bound<'py, PyAny>,
     ) -> PyResult<Bound<'py, PyBytes>> {
         let mut packet = Packet::new(Direction::Open, nonce, data, associated_data)?;
-        let (len, job) = (packet.len(), packet.open(&self.0));
-        let mut accepted = false;
-        run(data.py(), len, || batch::open(job, |_, verdict| accepted = verdict.is_ok()));
-        if accepted { Ok(packet.publish()) } else { Err(InvalidTag::new_err(())) }
+        let len = packet.len();
+        let batch::Open { cipher, nonce, associated_data, buffer, tag } =
+            packet.open(&self.0).ok_or_else(|| InvalidTag::new_err(()))?;
+        run(data.py(), len, || {
+            cipher.decrypt_inout_detached(nonce, associated_data, buffer.into(), tag)
+        })
+        .map_err(|_| InvalidTag::new_err(()))?;
+        Ok(packet.publish())
     }
 }
 
@@ -133,10 +141,19 @@ fn gather<'py>(
         len = len.saturating_add(packet.len());
         checked.push((cipher, packet));
     }
+    keep_heap(len);
     Ok((checked, len))
 }
 
+/// glibc returns the results' memory to the kernel after each batch, and faulting it in again can take
+/// as long as the cipher. It stops once it has seen a larger block freed: see mallopt(3).
+fn keep_heap(len: usize) {
+    let mut untouched = Vec::<u8>::new();
+    _ = untouched.try_reserve_exact(len.saturating_mul(2));
+    black_box(untouched);
+}
+
 /// Does `work` on `len` bytes. Short work keeps the GIL, since winning it back can take milliseconds.
-fn run(py: Python<'_>, len: usize, work: impl FnOnce() + Ungil) {
+fn run<T: Ungil>(py: Python<'_>, len: usize, work: impl FnOnce() -> T + Ungil) -> T {
     if len < 4096 { work() } else { py.detach(work) }
 }

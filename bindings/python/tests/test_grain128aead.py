@@ -1,0 +1,255 @@
+"""The binding as Python sees it."""
+
+import array
+import ctypes
+import hashlib
+import mmap
+import pickle
+import random
+import sys
+import threading
+import tracemalloc
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import pytest
+
+from grain128aead import Grain128Aead, InvalidTag, backend, decrypt_many, encrypt_many
+
+KEY = bytes(range(16))
+NONCE = bytes(range(12))
+CIPHER = Grain128Aead(KEY)
+
+Packet = tuple[Grain128Aead, bytes, bytes, bytes | None]
+
+
+def test_official_vectors() -> None:
+    file = ""
+    for count in range(33 * 33):
+        message, ad = (bytes(range(length)) for length in divmod(count, 33))
+        sealed = CIPHER.encrypt(NONCE, message, ad)
+        assert CIPHER.decrypt(NONCE, sealed, ad) == message
+        fields = {"Key": KEY, "Nonce": NONCE, "PT": message, "AD": ad, "CT": sealed}
+        lines = "".join(f"{name} = {value.hex().upper()}\n" for name, value in fields.items())
+        file += f"Count = {count + 1}\n{lines}\n"
+    digest = "3c0cac7bfc74093b0c484f0ad7e13c9805729a83eaab95d73cdf0348f7af3a36"
+    assert hashlib.sha256(file.encode()).hexdigest() == digest
+
+
+def test_long_associated_data() -> None:
+    assert CIPHER.encrypt(NONCE, b"", bytes(range(256))).hex() == "caf982d8ac6b261a"
+
+
+def test_none_is_no_associated_data_and_arguments_have_names() -> None:
+    sealed = Grain128Aead(key=KEY).encrypt(nonce=NONCE, data=b"text", associated_data=None)
+    assert sealed == CIPHER.encrypt(NONCE, b"text", b"")
+    assert CIPHER.decrypt(nonce=NONCE, data=sealed, associated_data=None) == b"text"
+
+
+def test_generated_keys_differ() -> None:
+    keys = {Grain128Aead.generate_key() for _ in range(100)}
+    assert len(keys) == 100
+    assert {(type(key), len(key)) for key in keys} == {(bytes, 16)}
+
+
+def test_every_changed_bit_is_refused() -> None:
+    inputs = [KEY, NONCE, CIPHER.encrypt(NONCE, b"text", b"ad"), b"ad"]
+    for index, original in enumerate(inputs):
+        for bit in range(8 * len(original)):
+            changed = [bytearray(value) for value in inputs]
+            changed[index][bit // 8] ^= 1 << bit % 8
+            with pytest.raises(InvalidTag):
+                Grain128Aead(changed[0]).decrypt(changed[1], changed[2], changed[3])
+
+
+@pytest.mark.parametrize("length", range(9))
+def test_short_data_and_a_zero_tag_are_forgeries(length: int) -> None:
+    with pytest.raises(InvalidTag):
+        CIPHER.decrypt(NONCE, bytes(length), None)
+
+
+def test_one_byte_results_leave_the_interpreters_shared_objects_alone() -> None:
+    for value in range(256):
+        sealed = CIPHER.encrypt(NONCE, bytes([value]), bytearray([value]))
+        assert CIPHER.decrypt(NONCE, sealed, bytes([value]))[0] == value
+    assert [bytes(range(256))[value : value + 1][0] for value in range(256)] == list(range(256))
+
+
+def mapped(value: bytes) -> mmap.mmap:
+    memory = mmap.mmap(-1, len(value))
+    memory.write(value)
+    return memory
+
+
+BYTES_LIKE: dict[str, Callable[[bytes], Any]] = {
+    "bytearray": bytearray,
+    "subclass": type("Subclass", (bytes,), {}),
+    "slice": lambda value: memoryview(b"-" + value + b"-")[1:-1],
+    "matrix": lambda value: memoryview(value).cast("B", (2, len(value) // 2)),
+    "array": lambda value: array.array("f", value),
+    "ctypes": lambda value: (ctypes.c_uint16 * (len(value) // 2)).from_buffer_copy(value),
+    "mmap": mapped,
+}
+
+
+@pytest.mark.parametrize("convert", BYTES_LIKE.values(), ids=BYTES_LIKE)
+@pytest.mark.parametrize("length", [8, 10_000])
+def test_any_bytes_like_object_is_read_and_left_alone(
+    convert: Callable[[bytes], Any], length: int
+) -> None:
+    message = random.Random(length).randbytes(length)
+    sealed = CIPHER.encrypt(NONCE, message, b"head")
+    cipher = Grain128Aead(convert(KEY))
+    nonce, plain, packet, ad = map(convert, (NONCE, message, sealed, b"head"))
+    assert cipher.encrypt(nonce, plain, ad) == sealed
+    assert cipher.decrypt(nonce, packet, ad) == message
+    assert encrypt_many([(cipher, nonce, plain, ad)]) == [sealed]
+    assert decrypt_many([(cipher, nonce, packet, ad)]) == [message]
+    assert (bytes(plain), bytes(packet)) == (message, sealed)
+
+
+@pytest.mark.parametrize("change", [-12, -1, 1, 16])
+def test_a_wrong_length_names_the_argument(change: int) -> None:
+    with pytest.raises(ValueError, match=f"^key must be 16 bytes, not {16 + change}$"):
+        Grain128Aead(bytes(16 + change))
+    for call in CIPHER.encrypt, CIPHER.decrypt:
+        with pytest.raises(ValueError, match=f"^nonce must be 12 bytes, not {12 + change}$"):
+            call(bytes(12 + change), bytes(8), None)
+
+
+@pytest.mark.parametrize("wrong", ["twelve chars", 12, [0] * 12, memoryview(bytes(24))[::2]])
+def test_a_wrong_type_names_the_argument(wrong: Any) -> None:
+    with pytest.raises(TypeError, match="^key must be a contiguous bytes-like"):
+        Grain128Aead(wrong)
+    for call in CIPHER.encrypt, CIPHER.decrypt:
+        for name in "nonce", "data", "associated_data":
+            arguments = {"nonce": NONCE, "data": bytes(8), "associated_data": b"", name: wrong}
+            with pytest.raises(TypeError, match=f"^{name} must be a contiguous bytes-like"):
+                call(**arguments)
+
+
+def test_the_key_is_copied_and_stays_inside() -> None:
+    key = bytearray(KEY)
+    cipher = Grain128Aead(key)
+    key[:] = b""
+    assert cipher.encrypt(NONCE, b"", None).hex() == "d51fd5d16177b434"
+    assert repr(cipher) == object.__repr__(cipher)
+    with pytest.raises(TypeError):
+        pickle.dumps(cipher)
+
+
+def test_errors_release_their_buffers_and_memory() -> None:
+    data = bytearray(100_000)
+    tracemalloc.start()
+    for _ in range(20):
+        with pytest.raises(InvalidTag):
+            CIPHER.decrypt(NONCE, data, data)
+        with pytest.raises(ValueError, match="nonce"):
+            encrypt_many([(CIPHER, NONCE, data, data), (CIPHER, data, data, data)])
+    held, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert held < len(data)
+    data.clear()  # Raises BufferError while a view is held.
+
+
+@pytest.mark.parametrize("count", [0, 1, 17, 64, 700])
+def test_batches_match_single_calls_with_a_verdict_each(count: int) -> None:
+    rng = random.Random(count)
+    packets: list[Packet] = [
+        (
+            Grain128Aead(rng.randbytes(16)),
+            rng.randbytes(12),
+            rng.randbytes(rng.choice([0, 1, rng.randrange(1500)])),
+            rng.choice([None, rng.randbytes(rng.randrange(300))]),
+        )
+        for _ in range(count)
+    ]
+    sealed = encrypt_many(iter(packets))
+    assert sealed == [cipher.encrypt(nonce, data, ad) for cipher, nonce, data, ad in packets]
+
+    received: list[Packet] = []
+    expected: list[bytes | None] = []
+    for (cipher, nonce, message, ad), good in zip(packets, sealed, strict=True):
+        data = rng.choice([good, good, good[:7], b"", bytes([good[0] ^ 1]) + good[1:]])
+        received.append((cipher, nonce, data, ad))
+        expected.append(message if data == good else None)
+    assert decrypt_many(received) == expected
+
+
+def test_a_batch_may_reuse_one_buffer() -> None:
+    buffer = bytearray()
+
+    def packets() -> Iterator[tuple[Grain128Aead, bytes, bytearray, bytearray]]:
+        for length in range(100):
+            buffer[:] = range(length)
+            yield CIPHER, bytes([length] * 12), buffer, buffer
+
+    expected = [cipher.encrypt(nonce, data, ad) for cipher, nonce, data, ad in packets()]
+    assert encrypt_many(packets()) == expected
+
+
+@pytest.mark.parametrize("call", [encrypt_many, decrypt_many])
+@pytest.mark.parametrize(
+    ("packet", "error", "message"),
+    [
+        ((CIPHER, bytes(11), b"", None), ValueError, "nonce must be 12 bytes"),
+        ((CIPHER, NONCE, None, None), TypeError, "data must be"),
+        ((KEY, NONCE, b"", None), TypeError, "must be a tuple"),
+        ((CIPHER, NONCE, b""), TypeError, "must be a tuple"),
+    ],
+)
+def test_a_bad_packet_is_pointed_out(
+    call: Callable[[Any], object], packet: object, error: type[Exception], message: str
+) -> None:
+    with pytest.raises(error, match=message) as caught:
+        call([(CIPHER, NONCE, b"", None), packet])
+    assert caught.value.__notes__ == ["in packet 1"]
+
+
+def interleaves(work: Callable[[], object], other: Callable[[], object] = lambda: None) -> bool:
+    """Whether another thread gets to run `other` during repeats of `work`, which must let it."""
+    go, done = threading.Event(), threading.Event()
+
+    def wait_for_turn() -> None:
+        go.wait()
+        other()
+        done.set()
+
+    thread = threading.Thread(target=wait_for_turn)
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1000)
+    try:
+        thread.start()
+        go.set()
+        return any(work() and done.is_set() for _ in range(2000))
+    finally:
+        sys.setswitchinterval(interval)
+        thread.join()
+
+
+def test_only_long_work_releases_the_gil() -> None:
+    long = bytes(1 << 20)
+    sealed = CIPHER.encrypt(NONCE, long, None)
+    assert interleaves(lambda: CIPHER.encrypt(NONCE, long, None))
+    assert interleaves(lambda: CIPHER.encrypt(NONCE, b"", long))
+    assert interleaves(lambda: CIPHER.decrypt(NONCE, sealed, None))
+    assert interleaves(lambda: encrypt_many([(CIPHER, NONCE, b"", None)] * 5000))
+    assert interleaves(lambda: decrypt_many([(CIPHER, NONCE, bytes(8), None)] * 5000))
+    assert not interleaves(lambda: CIPHER.encrypt(NONCE, b"short", None))
+
+
+def test_another_thread_may_change_the_arguments_meanwhile() -> None:
+    data = bytearray(1 << 20)
+    results = []
+
+    def encrypt() -> bool:
+        results.append(CIPHER.encrypt(NONCE, data, data))
+        return True
+
+    expected = CIPHER.encrypt(NONCE, data, data)
+    assert interleaves(encrypt, data.clear)
+    assert results[-1] == expected
+
+
+def test_the_backend_has_a_name() -> None:
+    assert backend() in {"avx512", "avx2", "neon", "portable", "compact"}
