@@ -83,7 +83,7 @@ impl Engine {
             if self.used == self.ready {
                 let wanted = self.expected.max(length - done);
                 self.pad.restart(self.used);
-                self.ready = isa.enter(Fill { engine: self, wanted });
+                self.ready = self.tapes.fill(isa, &mut self.pad, wanted);
                 self.expected = self.expected.saturating_sub(self.ready);
                 self.used = 0;
             }
@@ -141,21 +141,6 @@ impl Task for Start<'_> {
         }
         engine.tapes.set_state(generator.s.halves(), generator.b.halves());
         engine.pad.set_authenticator(authenticator);
-    }
-}
-
-/// The generator's loop needs every register, so it gets a function to itself.
-struct Fill<'a> {
-    engine: &'a mut Engine,
-    wanted: usize,
-}
-
-impl Task for Fill<'_> {
-    type Output = usize;
-
-    #[inline(always)]
-    fn run<I: Isa>(self, isa: I) -> usize {
-        self.engine.tapes.fill(isa, &mut self.engine.pad, self.wanted)
     }
 }
 

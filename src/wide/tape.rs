@@ -11,12 +11,13 @@
 //! A position `at` counts bytes of tape from the state that the present fill began in.
 
 use super::bytes::{array, array_mut, halves, set_halves};
-use super::isa::{Isa, Vector, swap_bits};
+use super::isa::{Isa, Task, Vector, swap_bits};
 use super::pad::{PAD, Pad};
 use super::windows::{Tap, Windows};
 use crate::feedback::{f, g, y};
 use crate::generator::Register;
 use crate::word::Taps;
+use core::ops::Range;
 
 /// The bytes of tape in a register, in a step, and in one application of `f` to bytes.
 const STATE: usize = 16;
@@ -60,22 +61,37 @@ impl Tapes {
     #[inline(always)]
     pub fn fill<I: Isa>(&mut self, isa: I, pad: &mut Pad, wanted: usize) -> usize {
         let end = 2 * wanted.min(PAD).next_multiple_of(STEP / 2);
-        if self.advance > 0 {
-            *array_mut::<{ HISTORY + STATE }>(&mut self.s, 0) = *array(&self.s, self.advance);
+        let previous = core::mem::replace(&mut self.advance, end);
+        if previous > 0 {
+            *array_mut::<{ HISTORY + STATE }>(&mut self.s, 0) = *array(&self.s, previous);
         }
-        self.advance = end;
+        if self.history == HISTORY && end == SPAN {
+            isa.enter(Fill::<true>(self, pad));
+        } else {
+            isa.enter(Fill::<false>(self, pad));
+            self.history = HISTORY.min(self.history + end);
+        }
+        end / 2
+    }
+
+    /// `STEADY` says that the history is whole and the whole pad is wanted, as for most of a long
+    /// message. The loop then has no conditions to keep in registers.
+    #[inline(always)]
+    fn run<I: Isa, const STEADY: bool>(&mut self, isa: I, pad: &mut Pad) {
+        let (history, end) =
+            if STEADY { (HISTORY, SPAN) } else { (self.history, self.advance.min(SPAN)) };
         let mut b = Windows::new(isa, self.waiting);
         set_halves(&mut self.b, b.halves());
 
         // `s` runs a chunk ahead of `b` and the output a chunk behind, so no load waits on a store.
         let width = I::Vector::BYTES;
         let (mut at, mut emitted) = (0, 0);
-        self.extend_s(isa, 0);
+        self.extend_s(isa, history, 0..end);
         while at + CHUNK <= end {
             macro_rules! steps {
                 ($($step:literal)*) => {$( self.step_b(isa, &mut b, at + STEP * $step); )*};
             }
-            self.extend_s(isa, at + CHUNK);
+            self.extend_s(isa, history, at + CHUNK..end);
             steps!(0 1 2 3);
             if I::INTERLEAVED && at > 0 && at.is_multiple_of(width) {
                 let lag = width.max(CHUNK);
@@ -92,29 +108,28 @@ impl Tapes {
             self.step_b(isa, &mut b, at);
             at += STEP;
         }
-        for vector in emitted / width..end.div_ceil(width).min(SPAN / width) {
+        for vector in emitted / width..end.div_ceil(width) {
             self.emit(isa, pad, vector * width);
         }
 
         self.waiting = b.halves();
-        self.history = HISTORY.min(self.history + self.advance);
-        self.advance / 2
     }
 
-    /// Writes the chunk of `s` that follows the state at `at`, if this fill gets that far.
+    /// Writes the chunk of `s` that begins the `rest` of this fill.
     #[inline(always)]
-    fn extend_s<I: Isa>(&mut self, isa: I, at: usize) {
-        if at >= self.advance || at >= SPAN {
+    fn extend_s<I: Isa>(&mut self, isa: I, history: usize, rest: Range<usize>) {
+        let at = rest.start;
+        if rest.is_empty() {
             return;
         }
         let tape: &mut [u8; HISTORY + STATE + CHUNK + SLACK] = array_mut(&mut self.s, at);
-        if self.history + at >= HISTORY {
+        if history + at >= HISTORY {
             for at in (0..CHUNK).step_by(I::Vector::BYTES) {
                 f(&ByteTaps(isa, &tape[at..])).store(&mut tape[HISTORY + STATE + at..]);
             }
         } else {
             let mut s = Windows::new(isa, halves(&tape[HISTORY..]));
-            let steps = (self.advance - at) / STEP;
+            let steps = rest.len() / STEP;
             for word in tape[HISTORY + STATE..][..CHUNK].as_chunks_mut().0.iter_mut().take(steps) {
                 let feedback = f(&s);
                 *word = feedback.word().to_le_bytes();
@@ -140,6 +155,18 @@ impl Tapes {
         );
         let (even, odd) = pad.outputs(at / 2);
         swap_bits(isa, isa.unzip_bits(output), 0x00f0_00f0_00f0_00f0, 4).store_unzipped(even, odd);
+    }
+}
+
+/// The loop needs every register, so it gets a function to itself.
+struct Fill<'a, const STEADY: bool>(&'a mut Tapes, &'a mut Pad);
+
+impl<const STEADY: bool> Task for Fill<'_, STEADY> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<I: Isa>(self, isa: I) {
+        self.0.run::<I, STEADY>(isa, self.1);
     }
 }
 
