@@ -28,7 +28,6 @@ impl Isa for Portable {
     type Vector = u64;
     const BACKEND: Backend = Backend::Portable;
     const FEWEST_LANES: usize = 48;
-    const INTERLEAVED: bool = false;
 
     #[inline(never)]
     fn enter<T: Task>(self, task: T) -> T::Output {

@@ -27,10 +27,6 @@ pub trait Isa: Copy {
     /// With fewer messages than this, single calls are faster than the 64 lanes.
     const FEWEST_LANES: usize;
 
-    /// Whether to compute the output between the steps of `g`, so that vector and scalar units work
-    /// at once. Otherwise it follows in a plain loop, which the compiler may vectorize.
-    const INTERLEAVED: bool = true;
-
     /// Runs `task` in a function of its own, compiled for this instruction set.
     fn enter<T: Task>(self, task: T) -> T::Output;
 

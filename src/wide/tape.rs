@@ -84,6 +84,7 @@ impl Tapes {
         set_halves(&mut self.b, b.halves());
 
         // `s` runs a chunk ahead of `b` and the output a chunk behind, so no load waits on a store.
+        // The vector work comes in short bursts, which the CPU overlaps with the steps around them.
         let width = I::Vector::BYTES;
         let (mut at, mut emitted) = (0, 0);
         self.extend_s(isa, history, 0..end);
@@ -91,25 +92,26 @@ impl Tapes {
             macro_rules! steps {
                 ($($step:literal)*) => {$( self.step_b(isa, &mut b, at + STEP * $step); )*};
             }
+            // Narrower vectors do better in the plain loop below, which a compiler may widen.
+            let due = width >= CHUNK && at > 0 && at.is_multiple_of(width);
+            steps!(0);
             self.extend_s(isa, history, at + CHUNK..end);
-            steps!(0 1 2 3);
-            if I::INTERLEAVED && at > 0 && at.is_multiple_of(width) {
-                let lag = width.max(CHUNK);
-                (0..lag / width).for_each(
-                    #[inline(always)]
-                    |vector| self.emit(isa, pad, at - lag + vector * width),
-                );
+            steps!(1 2);
+            let output = if due { self.output(isa, at - width) } else { isa.splat(0) };
+            steps!(3 4 5);
+            if due {
+                deal(isa, output, pad, at - width);
                 emitted = at;
             }
-            steps!(4 5 6 7);
+            steps!(6 7);
             at += CHUNK;
         }
         while at < end {
             self.step_b(isa, &mut b, at);
             at += STEP;
         }
-        for vector in emitted / width..end.div_ceil(width) {
-            self.emit(isa, pad, vector * width);
+        for index in emitted / width..end.div_ceil(width) {
+            deal(isa, self.output(isa, index * width), pad, index * width);
         }
 
         self.waiting = b.halves();
@@ -145,17 +147,18 @@ impl Tapes {
         b.shift_in(feedback);
     }
 
-    /// Computes a vector of output from `at`, and deals its bits alternately into the pad.
     #[inline(always)]
-    fn emit<I: Isa>(&self, isa: I, pad: &mut Pad, at: usize) {
+    fn output<I: Isa>(&self, isa: I, at: usize) -> I::Vector {
         let reach = I::Vector::BYTES + STATE;
-        let output = y(
-            &BitTaps(isa, &self.s[HISTORY + at..][..reach]),
-            &BitTaps(isa, &self.b[at..][..reach]),
-        );
-        let (even, odd) = pad.outputs(at / 2);
-        swap_bits(isa, isa.unzip_bits(output), 0x00f0_00f0_00f0_00f0, 4).store_unzipped(even, odd);
+        y(&BitTaps(isa, &self.s[HISTORY + at..][..reach]), &BitTaps(isa, &self.b[at..][..reach]))
     }
+}
+
+/// Deals the bits of the output from `at` alternately to the keystream and the authenticator.
+#[inline(always)]
+fn deal<I: Isa>(isa: I, output: I::Vector, pad: &mut Pad, at: usize) {
+    let (even, odd) = pad.outputs(at / 2);
+    swap_bits(isa, isa.unzip_bits(output), 0x00f0_00f0_00f0_00f0, 4).store_unzipped(even, odd);
 }
 
 /// The loop needs every register, so it gets a function to itself.
