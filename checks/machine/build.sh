@@ -5,7 +5,6 @@
 build() {
     local backend=$1 level=$2 program=$3 folder=$PWD/checks/machine/target/$1
     local options=(--quiet --locked --manifest-path checks/machine/Cargo.toml --target-dir "$folder" --profile "$level" --bin "$program")
-    [ "$program" != trace ] || options+=(--features decoder)
     case $backend in
     neon)
         apt_install qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross

@@ -1,13 +1,11 @@
-//! A plugin for `qemu-user` that hashes the address of every instruction and memory access.
-//!
-//! The guest collects the trace so far with the system call `COLLECT`, whose argument is a pipe.
+//! A plugin for `qemu-user` that prints addresses between marks, in the form that `trace` reads.
 
 use std::ffi::{c_int, c_uint, c_void};
+use std::io::{BufWriter, Stdout, Write, stdout};
 use std::sync::Mutex;
 
-#[path = "../src/bin/trace/digest.rs"]
-mod digest;
-use digest::{COLLECT, Trace};
+/// The unassigned system call with which `trace` marks the start and end of a call.
+const MARK: i64 = 0x6772;
 
 type Handle = *mut c_void;
 const NO_REGISTERS: c_int = 0;
@@ -37,7 +35,8 @@ unsafe extern "C" {
     );
 }
 
-static TRACE: Mutex<Trace> = Mutex::new(Trace::EMPTY);
+/// Present between marks.
+static OUTPUT: Mutex<Option<BufWriter<Stdout>>> = Mutex::new(None);
 
 /// The interface of QEMU 7.2.
 #[unsafe(no_mangle)]
@@ -72,17 +71,25 @@ extern "C" fn translated(_id: u64, block: Handle) {
 }
 
 extern "C" fn executed(_cpu: c_uint, address: u64) {
-    TRACE.lock().unwrap().instruction(address);
+    print("instruction", address);
 }
 
 extern "C" fn accessed(_cpu: c_uint, _kind: u32, address: u64, _data: u64) {
-    TRACE.lock().unwrap().access(address);
+    print("access", address);
 }
 
-extern "C" fn system_call(_id: u64, _cpu: c_uint, number: i64, pipe: u64) {
-    if number == COLLECT {
-        let trace = std::mem::replace(&mut *TRACE.lock().unwrap(), Trace::EMPTY);
-        // SAFETY: writes a live, padding-free value. Guest and emulator share their descriptors.
-        unsafe { libc::write(pipe as c_int, (&raw const trace).cast(), size_of::<Trace>()) };
+fn print(kind: &str, address: u64) {
+    if let Some(output) = &mut *OUTPUT.lock().unwrap() {
+        writeln!(output, "{kind} {address:x}").unwrap();
+    }
+}
+
+extern "C" fn system_call(_id: u64, _cpu: c_uint, number: i64) {
+    if number == MARK {
+        let mut output = OUTPUT.lock().unwrap();
+        match output.take() {
+            Some(mut finished) => writeln!(finished, "end").unwrap(),
+            None => *output = Some(BufWriter::new(stdout())),
+        }
     }
 }

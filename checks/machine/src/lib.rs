@@ -7,22 +7,28 @@ pub mod packet;
 use grain_128aead::Backend;
 use std::process::ExitCode;
 
+/// The back end named by the first argument, once it is sure to be the one running. A pinned back
+/// end gives way silently on a processor that lacks it.
+pub fn asserted_backend() -> String {
+    let expected = std::env::args().nth(1).expect("name the back end that should run");
+    assert_eq!(Backend::current().to_string(), expected, "the wrong back end is running");
+    expected
+}
+
 /// Prints a line for each check, and remembers whether all passed.
 pub struct Report {
+    backend: String,
     failed: bool,
 }
 
 impl Report {
-    /// A pinned back end gives way silently on a processor that lacks it, so name the one to check.
-    pub fn for_backend_in_arguments() -> Self {
-        let expected = std::env::args().nth(1).expect("name the back end that should run");
-        assert_eq!(Backend::current().to_string(), expected, "the wrong back end is running");
-        Self { failed: false }
+    pub fn new(backend: String) -> Self {
+        Self { backend, failed: false }
     }
 
     pub fn check(&mut self, passed: bool, name: &str, detail: std::fmt::Arguments<'_>) {
         let verdict = if passed { "ok" } else { "FAILED" };
-        println!("{verdict:6} {:8} {name:36} {detail}", Backend::current());
+        println!("{verdict:6} {:8} {name:36} {detail}", self.backend);
         self.failed |= !passed;
     }
 

@@ -2,8 +2,8 @@
 //! results, for comparison between back ends.
 
 use grain_128aead::{AeadInOut, Grain128Aead, KeyInit, Nonce, Tag};
-use machine_checks::Report;
 use machine_checks::packet::Contents;
+use machine_checks::{Report, asserted_backend};
 use std::hash::{DefaultHasher, Hasher};
 use std::process::ExitCode;
 
@@ -13,7 +13,7 @@ const PIECES: usize = 4100;
 const ASSOCIATED: usize = 16 << 20;
 
 fn main() -> ExitCode {
-    let mut report = Report::for_backend_in_arguments();
+    let mut report = Report::new(asserted_backend());
     let (cipher, nonce) = (Grain128Aead::new(&[7; 16].into()), Nonce::from([1; 12]));
     let mut contents = Contents::Random(1);
     let mut piece: Vec<u8> = (0..PIECE).map(|_| contents.next_byte()).collect();

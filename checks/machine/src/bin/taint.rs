@@ -1,14 +1,14 @@
 //! Runs under Valgrind with every input marked undefined, so that it reports each branch or address
 //! that depends on one. The verdict is such a branch, so reports are counted and not suppressed.
 
-use machine_checks::Report;
 use machine_checks::calls::{CALLS, Call, Run};
 use machine_checks::leaks::LEAKS;
 use machine_checks::packet::{Contents, Packet, uneven_lengths};
+use machine_checks::{Report, asserted_backend};
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    let mut report = Report::for_backend_in_arguments();
+    let mut report = Report::new(asserted_backend());
     assert_ne!(request(RUNNING_ON_VALGRIND, 0, 0), 0, "run this under Valgrind");
 
     let lengths = (0..=140).map(|length| (length * 7 % 41, length));

@@ -7,9 +7,9 @@ mod stack;
 
 use grain_128aead::incremental::Encryptor;
 use grain_128aead::{Grain128Aead, KeyInit, TAG_LEN};
-use machine_checks::Report;
 use machine_checks::calls::{CALLS, Call, seal};
 use machine_checks::packet::{Contents, Packet, text_and_tag, uneven_lengths};
+use machine_checks::{Report, asserted_backend};
 use stack::{PAINT, Stack};
 use std::collections::BTreeSet;
 use std::fmt;
@@ -22,7 +22,7 @@ const BATCH_STACK: usize = 96 << 10;
 const SEEDS: [u64; 3] = [1, 2, 3];
 
 fn main() -> ExitCode {
-    let mut report = Report::for_backend_in_arguments();
+    let mut report = Report::new(asserted_backend());
     let singles = [(0, 0), (0, 1), (0, 16), (32, 64), (300, 7), (40, 1224), (3000, 20_001)]
         .map(|lengths| vec![lengths]);
     let batches = [(3, 20), (30, 20), (64, 40), (300, 300)]
