@@ -13,10 +13,7 @@ const READS_AND_WRITES: c_int = 3;
 
 unsafe extern "C" {
     fn qemu_plugin_register_vcpu_tb_trans_cb(id: u64, callback: extern "C" fn(u64, Handle));
-    fn qemu_plugin_register_vcpu_syscall_cb(
-        id: u64,
-        callback: extern "C" fn(u64, c_uint, i64, u64),
-    );
+    fn qemu_plugin_register_vcpu_syscall_cb(id: u64, callback: extern "C" fn(u64, c_uint, i64));
     fn qemu_plugin_tb_n_insns(block: Handle) -> usize;
     fn qemu_plugin_tb_get_insn(block: Handle, index: usize) -> Handle;
     fn qemu_plugin_insn_vaddr(instruction: Handle) -> u64;

@@ -78,6 +78,8 @@ fn run(call: &Call, group: &Group) {
         mark();
     }
     let mut packets: Vec<_> = group.lengths.iter().copied().map(Packet::new).collect();
+    // Touch the stack first, as Bochs logs an access twice if it faults.
+    zeroize::zeroize_stack::<{ 256 << 10 }>();
     // One call site, so that the stack is at one address.
     for &(contents, forgery) in std::hint::black_box(&group.runs) {
         call.perform(&mut packets, contents, forgery, marked);
