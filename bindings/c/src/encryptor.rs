@@ -1,9 +1,9 @@
 //! Sealing in pieces, in memory that the caller owns.
 
 use crate::region::Region;
-use crate::{GRAIN128AEAD_TAG_LEN, Status, status, with_cipher};
+use crate::{GRAIN128AEAD_TAG_LEN, Status, borrow, status};
 use core::mem::offset_of;
-use grain_128aead::{Tag, incremental::Encryptor};
+use grain_128aead::{Grain128Aead, KeyInit, Tag, incremental::Encryptor};
 use zeroize::{zeroize_flat_type, zeroize_stack};
 
 /// The room for a message's state, which is larger where the engine works ahead.
@@ -99,19 +99,12 @@ pub unsafe extern "C" fn grain128aead_encryptor_start(
         // SAFETY: the caller vouches for the memory, the state overlaps nothing that is borrowed, and
         // an encryptor fits in its storage.
         unsafe {
-            with_cipher(
-                slot.region,
-                associated_data,
-                associated_len,
-                nonce,
-                key,
-                |cipher, nonce, ad| {
-                    moving(|| slot.encryptor().write(cipher.encryptor(nonce, ad)));
-                    (*state).marker = slot.marker();
-                    Ok(())
-                },
-            )
+            let (ad, nonce, key) =
+                borrow(slot.region, associated_data, associated_len, nonce, key)?;
+            moving(|| slot.encryptor().write(Grain128Aead::new(key).encryptor(nonce, ad)));
+            (*state).marker = slot.marker();
         }
+        Ok(())
     })
 }
 

@@ -77,12 +77,12 @@ pub unsafe extern "C" fn grain128aead_seal(
         let (text, tag) = packet.split_tag()?;
         // SAFETY: the caller vouches for the memory, and `packet` overlaps nothing that is borrowed.
         unsafe {
-            with_cipher(packet, associated_data, associated_len, nonce, key, |cipher, nonce, ad| {
-                let sealed = cipher.encrypt_inout_detached(nonce, ad, text.fill(message).into());
-                tag.write(sealed.map_err(|_| Status::BadLength)?);
-                Ok(())
-            })
+            let (ad, nonce, key) = borrow(packet, associated_data, associated_len, nonce, key)?;
+            let sealed =
+                Grain128Aead::new(key).encrypt_inout_detached(nonce, ad, text.fill(message).into());
+            tag.write(sealed.map_err(|_| Status::BadLength)?);
         }
+        Ok(())
     })
 }
 
@@ -110,43 +110,31 @@ pub unsafe extern "C" fn grain128aead_open(
             Region::new(message, message_capacity)?.first(text.len())?.apart_or_at(packet)?;
         // SAFETY: the caller vouches for the memory, and `message` overlaps nothing that is borrowed.
         unsafe {
-            with_cipher(
-                message,
-                associated_data,
-                associated_len,
-                nonce,
-                key,
-                |cipher, nonce, ad| {
-                    cipher
-                        .decrypt_inout_detached(nonce, ad, message.fill(text).into(), &*tag)
-                        .map_err(|_| Status::InvalidTag)
-                },
-            )
+            let (ad, nonce, key) = borrow(message, associated_data, associated_len, nonce, key)?;
+            Grain128Aead::new(key)
+                .decrypt_inout_detached(nonce, ad, message.fill(text).into(), &*tag)
+                .map_err(|_| Status::InvalidTag)
         }
     })
 }
 
-/// Checks the arguments that start a message, none of which may overlap `output`, and lends them to
-/// `work`. The cipher stays in this frame, so that no move leaves a key behind.
+/// Borrows the arguments that start a message, none of which may overlap `output`.
 ///
 /// # Safety
-/// Each pointer is null or readable for its length.
-#[inline(always)]
-unsafe fn with_cipher(
+/// Each pointer is null, or readable for its length during `'a`.
+#[inline(never)]
+unsafe fn borrow<'a>(
     output: Region,
     associated_data: *const u8,
     associated_len: usize,
     nonce: *const u8,
     key: *const u8,
-    work: impl FnOnce(&Grain128Aead, &Nonce, &[u8]) -> Result<(), Status>,
-) -> Result<(), Status> {
+) -> Result<(&'a [u8], &'a Nonce, &'a Key), Status> {
     let associated_data = Region::new(associated_data, associated_len)?.apart(output)?;
     Region::new(nonce, GRAIN128AEAD_NONCE_LEN)?.apart(output)?;
     Region::new(key, GRAIN128AEAD_KEY_LEN)?.apart(output)?;
     // SAFETY: all three are readable and not null, and keys and nonces are plain byte arrays.
-    let (key, nonce, associated_data) =
-        unsafe { (&*key.cast::<Key>(), &*nonce.cast::<Nonce>(), associated_data.bytes()) };
-    work(&Grain128Aead::new(key), nonce, associated_data)
+    Ok(unsafe { (associated_data.bytes(), &*nonce.cast(), &*key.cast()) })
 }
 
 #[cfg(target_os = "none")]
