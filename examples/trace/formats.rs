@@ -47,8 +47,8 @@ pub fn table(
         "clocks", "phase", "lfsr", "nfsr", "accumulator", "shift_register", "y", "data"
     )?;
     for_each_row(&mut model, |model| {
-        let takes_input =
-            (Phase::Length..Phase::Done).contains(&model.phase()) && model.clock() % 2 == 0;
+        let takes_input = (Phase::Length..Phase::Done).contains(&model.phase())
+            && model.clock().is_multiple_of(2);
         writeln!(
             out,
             "{:6} {:15} {} {} {} {} {} {:column$} {}",

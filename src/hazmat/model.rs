@@ -11,13 +11,18 @@ use zeroize::{ZeroizeOnDrop, Zeroizing};
 
 /// The clocks that a core computes in one step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
 pub enum Width {
+    /// One clock: a bit of input every other step.
     W1 = 1,
+    /// One bit of input a step.
     W2 = 2,
+    /// Two bits of input a step.
     W4 = 4,
+    /// Half a byte of input a step.
     W8 = 8,
+    /// A byte of input a step.
     W16 = 16,
+    /// Two bytes of input a step, the most that the taps allow.
     W32 = 32,
 }
 
@@ -215,8 +220,7 @@ impl<'a> Model<'a> {
     /// Packs `bit(phase, input, keystream)` over the even clocks of the next step.
     fn per_input_bit(&self, bit: impl Fn(Phase, u8, u8) -> u8) -> u16 {
         let output = self.output();
-        let even =
-            (0..self.width.clocks()).filter(|&offset| (self.clock + u64::from(offset)) % 2 == 0);
+        let even = ((self.clock % 2) as u32..self.width.clocks()).step_by(2);
         even.fold(0, |bits, offset| {
             let (phase, input) = self.at(self.clock + u64::from(offset));
             bits | u16::from(bit(phase, input, (output >> offset) as u8 & 1)) << (offset / 2)
