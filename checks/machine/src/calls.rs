@@ -122,7 +122,7 @@ macro_rules! consume {
     (let $result:pat = $place:ident.$($call:tt)*) => {
         let place: *mut _ = &raw mut *$place;
         // SAFETY: the place is in a `ManuallyDrop`, and is not used again.
-        let $result = ManuallyDrop::new(unsafe { place.read() }.$($call)*);
+        let $result = unsafe { place.read() }.$($call)*;
         // SAFETY: as above.
         unsafe { black_box(place).write_bytes(0, 1) };
         black_box(place);
@@ -135,7 +135,7 @@ fn encryptor(packets: &mut [Packet]) {
     let mut encryptor = ManuallyDrop::new(v2.encryptor(nonce, associated_data));
     text.chunks_mut(PIECE).for_each(|piece| encryptor.update(piece));
     consume!(let computed = encryptor.finish());
-    *tag = *computed;
+    *tag = computed;
 }
 
 fn decryptor(packets: &mut [Packet]) {
@@ -162,8 +162,6 @@ fn begin_and_abandon(packets: &mut [Packet]) {
     associated_data.chunks(PIECE).for_each(|piece| header.update(piece).unwrap());
     consume!(let mut encryptor = header.encryptor());
     encryptor.as_mut().unwrap().update(text_and_tag(bytes).0);
-    // SAFETY: not used again.
-    unsafe { ManuallyDrop::drop(&mut encryptor) };
 }
 
 fn batch_seal(packets: &mut [Packet]) {
