@@ -2,6 +2,8 @@
 
 use crate::packet::{Contents, Packet, text_and_tag};
 use grain_128aead::aead::inout::InOutBuf;
+use grain_128aead::hazmat::UnverifiedDecryptor;
+use grain_128aead::masked::MaskedGrain128Aead;
 use grain_128aead::{AeadInOut, Grain128Aead, KeyInit, TAG_LEN, batch};
 use std::hint::black_box;
 use std::mem::ManuallyDrop;
@@ -20,7 +22,7 @@ pub struct Call {
 /// Calls on one message take the first packet.
 pub type Run = fn(&mut [Packet]);
 
-pub const CALLS: [Call; 12] = [
+pub const CALLS: [Call; 13] = [
     Call::sealing("seal", seal),
     Call::opening("open", open, seal),
     Call::sealing("new, clone, seal out of place", seal_out_of_place),
@@ -30,10 +32,15 @@ pub const CALLS: [Call; 12] = [
     Call { states: 2, ..Call::sealing("encryptor", encryptor) },
     Call { states: 2, ..Call::opening("decryptor", decryptor, seal) },
     Call { states: 2, ..Call::opening("verifier", verifier, seal) },
+    Call { states: 2, ..Call::opening("unverified decryptor", unverified_decryptor, seal) },
     Call { states: 3, ..Call::sealing("begin, encryptor, drop", begin_and_abandon) },
     Call { batch: true, ..Call::sealing("batch seal", batch_seal) },
     Call { batch: true, ..Call::opening("batch open", batch_open, batch_seal) },
 ];
+
+/// The masked cipher uses no back end, and is too long to trace on each.
+pub const MASKED: [Call; 2] =
+    [Call::sealing("masked seal", masked_seal), Call::opening("masked open", masked_open, seal)];
 
 /// Which byte of the tag is wrong.
 pub type Forgery = Option<usize>;
@@ -156,6 +163,15 @@ fn verifier(packets: &mut [Packet]) {
     *accepted = verdict.is_ok();
 }
 
+fn unverified_decryptor(packets: &mut [Packet]) {
+    let Packet { v2, nonce, associated_data, bytes, accepted, .. } = &mut packets[0];
+    let (text, tag) = text_and_tag(bytes);
+    let mut decryptor = ManuallyDrop::new(UnverifiedDecryptor::new(v2, nonce, associated_data));
+    decryptor.update(text);
+    consume!(let verdict = decryptor.finish(tag));
+    *accepted = verdict.is_ok();
+}
+
 fn begin_and_abandon(packets: &mut [Packet]) {
     let Packet { v2, nonce, associated_data, bytes, .. } = &mut packets[0];
     let mut header = ManuallyDrop::new(v2.begin(nonce, associated_data.len() as u64));
@@ -182,4 +198,16 @@ fn batch_open(packets: &mut [Packet]) {
         });
     batch::open(jobs, |index, verdict| verdicts[index] = verdict.is_ok());
     packets.iter_mut().zip(&verdicts).for_each(|(packet, verdict)| packet.accepted = *verdict);
+}
+
+fn masked_seal(packets: &mut [Packet]) {
+    let Packet { key, masks, nonce, associated_data, bytes, output, .. } = &mut packets[0];
+    let mut cipher = MaskedGrain128Aead::new(masks, key);
+    cipher.encrypt_slice(masks, nonce, associated_data, bytes, output.len()).unwrap();
+}
+
+fn masked_open(packets: &mut [Packet]) {
+    let Packet { key, masks, nonce, associated_data, bytes, accepted, .. } = &mut packets[0];
+    let mut cipher = MaskedGrain128Aead::new(masks, key);
+    *accepted = cipher.decrypt_slice(masks, nonce, associated_data, bytes).is_ok();
 }

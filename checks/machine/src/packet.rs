@@ -1,11 +1,14 @@
 //! Inputs that keep their lengths and addresses while every byte of them changes.
 
+use grain_128aead::aead::rand_core::{TryCryptoRng, TryRng, utils};
 use grain_128aead::{Grain128Aead, Grain128AeadV1, Key, KeyInit, Nonce, TAG_LEN, Tag};
+use std::convert::Infallible;
 
 pub struct Packet {
     pub key: Key,
     pub v2: Grain128Aead,
     pub v1: Grain128AeadV1,
+    pub masks: Masks,
     pub nonce: Nonce,
     pub associated_data: Vec<u8>,
     /// The text, then the tag.
@@ -30,6 +33,7 @@ impl Packet {
             key,
             v2: KeyInit::new(&key),
             v1: KeyInit::new(&key),
+            masks: Masks(0),
             nonce: Nonce::default(),
             associated_data: vec![0; associated_len],
             bytes: vec![0; text_len + TAG_LEN],
@@ -44,6 +48,7 @@ impl Packet {
         {
             field.fill_with(|| contents.next_byte());
         }
+        self.masks = Masks(u64::from_le_bytes(std::array::from_fn(|_| contents.next_byte())));
         (self.v2, self.v1) = (KeyInit::new(&self.key), KeyInit::new(&self.key));
     }
 }
@@ -53,12 +58,34 @@ impl Contents {
         match self {
             Self::Zeros => 0,
             Self::Ones => 0xff,
-            Self::Random(state) => {
-                *state =
-                    state.wrapping_mul(0x5851_f42d_4c95_7f2d).wrapping_add(0x1405_7b7e_f767_814f);
-                (*state >> 56) as u8
-            }
+            Self::Random(state) => advance(state) as u8,
         }
+    }
+}
+
+fn advance(state: &mut u64) -> u32 {
+    *state = state.wrapping_mul(0x5851_f42d_4c95_7f2d).wrapping_add(0x1405_7b7e_f767_814f);
+    (*state >> 32) as u32
+}
+
+/// Stands in for the masked cipher's generator. It needs to vary and to leave the stack alone.
+pub struct Masks(u64);
+
+impl TryCryptoRng for Masks {}
+
+impl TryRng for Masks {
+    type Error = Infallible;
+
+    fn try_next_u32(&mut self) -> Result<u32, Infallible> {
+        Ok(advance(&mut self.0))
+    }
+
+    fn try_next_u64(&mut self) -> Result<u64, Infallible> {
+        utils::next_u64_via_u32(self)
+    }
+
+    fn try_fill_bytes(&mut self, bytes: &mut [u8]) -> Result<(), Infallible> {
+        utils::fill_bytes_via_next_word(bytes, || self.try_next_u32())
     }
 }
 

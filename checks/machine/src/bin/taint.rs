@@ -1,7 +1,7 @@
 //! Runs under Valgrind with every input marked undefined, so that it reports each branch or address
 //! that depends on one. The verdict is such a branch, so reports are counted and not suppressed.
 
-use machine_checks::calls::{CALLS, Call, Run};
+use machine_checks::calls::{CALLS, Call, MASKED, Run};
 use machine_checks::leaks::LEAKS;
 use machine_checks::packet::{Contents, Packet, uneven_lengths};
 use machine_checks::{Report, asserted_backend};
@@ -18,7 +18,7 @@ fn main() -> ExitCode {
     let batches = [(3, 20), (64, 40), (110, 700), (300, 150)]
         .map(|(count, longest)| uneven_lengths(count, longest));
 
-    for call in CALLS {
+    for call in CALLS.into_iter().chain(MASKED) {
         let most = most_reports(&call, if call.batch { &batches } else { &singles });
         report.check(most <= allowed(&call), call.name, format_args!("{most} a packet"));
     }
@@ -62,6 +62,7 @@ fn mark_packet(code: usize, packet: &mut Packet) {
     mark(code, &mut packet.key);
     mark(code, &mut packet.v2);
     mark(code, &mut packet.v1);
+    mark(code, &mut packet.masks);
     mark(code, &mut packet.nonce);
     mark(code, &mut packet.associated_data[..]);
     mark(code, &mut packet.bytes[..]);
