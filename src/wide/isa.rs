@@ -71,15 +71,12 @@ pub trait Isa: Copy {
     /// XORs the start of `source` into `target`.
     #[inline(always)]
     fn xor(self, target: &mut [u8], source: &[u8]) {
-        let source = &source[..target.len()];
-        let mut targets = target.chunks_exact_mut(Self::Vector::BYTES);
-        let mut sources = source.chunks_exact(Self::Vector::BYTES);
-        for (target, source) in (&mut targets).zip(&mut sources) {
-            (self.load(target) ^ self.load(source)).store(target);
+        let (blocks, tail) = target.as_chunks_mut::<16>();
+        let (source_blocks, source_tail) = source[..16 * blocks.len() + tail.len()].as_chunks::<16>();
+        for (block, source) in blocks.iter_mut().zip(source_blocks) {
+            *block = core::array::from_fn(|index| block[index] ^ source[index]);
         }
-        for (target, source) in
-            targets.into_remainder().chunks_mut(8).zip(sources.remainder().chunks(8))
-        {
+        for (target, source) in tail.chunks_mut(8).zip(source_tail.chunks(8)) {
             store_short(load_short(target) ^ load_short(source), target);
         }
     }

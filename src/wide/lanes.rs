@@ -170,7 +170,7 @@ fn run_group<I: Isa>(
 fn finish_alone(lane: &mut Lane<'_, '_>, start: usize, [s, b]: [[u64; 2]; 2], pad: &Pad) {
     let Some(job) = &mut lane.job else { return };
     let mut engine = Engine::new();
-    engine.tapes.set_state(s, b);
+    engine.tapes.set_state(s, b, None);
     engine.pad.set_authenticator(pad.authenticator(0));
     for_each_piece(job, start..lane.length, |_, piece, range| {
         dispatch(Absorb { engine: &mut engine, piece, done: range.start })

@@ -6,40 +6,26 @@ pub mod isa;
 pub mod lanes;
 mod pad;
 mod slices;
+mod stepwise;
 mod tape;
+mod whole;
 mod windows;
 
+pub use whole::whole;
+
 use crate::backend::dispatch;
-use crate::generator::{Generator, Schedule, padded_nonce};
-use crate::length::Prefix;
+use crate::generator::Schedule;
 use crate::piece::Piece;
-use crate::session::{Keying, scrubbed};
-use bytes::halves;
+use crate::session::Keying;
 use isa::{Isa, Task};
 use pad::Pad;
 use tape::Tapes;
-use windows::{KeyTaps, Windows};
+use stepwise::{Initialize, Initialized};
 use zeroize::optimization_barrier;
 
 /// The stack that a call may leave secrets in, if the engine is in it and if it is not.
 pub const MESSAGE_STACK: usize = size_of::<Engine>() + PIECE_STACK + 256;
-pub const PIECE_STACK: usize = 768;
-
-/// Processes a whole message, and passes its tag to `conclude` before the stack is wiped.
-#[inline(always)]
-pub fn whole<T>(
-    keying: Keying<'_>,
-    associated_data: &[u8],
-    mut text: Piece<'_>,
-    conclude: impl FnOnce(u64) -> T,
-) -> T {
-    let mut engine = Engine::new();
-    scrubbed::<PIECE_STACK, _>(|| {
-        engine.start(keying.schedule, keying.key, keying.nonce, 0);
-        dispatch(Whole { engine: &mut engine, associated_data, text: &mut text });
-        conclude(engine.tag())
-    })
-}
+pub const PIECE_STACK: usize = 896;
 
 /// The state of one message.
 pub struct Engine {
@@ -61,8 +47,7 @@ impl Engine {
     /// Initializes a new engine, for `expected` bytes of input or more.
     #[inline]
     pub fn start(&mut self, schedule: Schedule, key: &[u8; 16], nonce: &[u8; 12], expected: usize) {
-        self.expected = expected;
-        dispatch(Start { engine: self, schedule, key, nonce });
+        dispatch(Start { engine: self, keying: &Keying { schedule, key, nonce }, expected });
     }
 
     #[inline]
@@ -73,6 +58,15 @@ impl Engine {
     #[inline]
     pub fn tag(&mut self) -> u64 {
         self.pad.tag(self.used)
+    }
+
+    #[inline(always)]
+    fn begin<I: Isa>(&mut self, isa: I, keying: &Keying<'_>, expected: usize) {
+        let mut initialized = Initialized::EMPTY;
+        isa.enter(Initialize { keying, input_len: 0, into: &mut initialized });
+        self.tapes.set_state(initialized.s, initialized.b, initialized.earlier_s);
+        self.pad.set_authenticator(initialized.authenticator());
+        self.expected = expected;
     }
 
     /// Processes `piece` from byte `done` on.
@@ -105,9 +99,8 @@ impl Drop for Engine {
 
 struct Start<'a> {
     engine: &'a mut Engine,
-    schedule: Schedule,
-    key: &'a [u8; 16],
-    nonce: &'a [u8; 12],
+    keying: &'a Keying<'a>,
+    expected: usize,
 }
 
 impl Task for Start<'_> {
@@ -115,32 +108,7 @@ impl Task for Start<'_> {
 
     #[inline(always)]
     fn run<I: Isa>(self, isa: I) {
-        let Self { engine, schedule, key, nonce } = self;
-        let mut generator = Generator {
-            s: Windows::new(isa, halves(&padded_nonce(nonce))),
-            b: Windows::new(isa, halves(key)),
-        };
-        let key = KeyTaps(isa, key);
-        // The last 128 clocks of output fill the authenticator.
-        let filling = schedule.clocks() - 128;
-        let mut clock = 0;
-        while clock < filling {
-            generator.step(schedule, clock, &key);
-            generator.step(schedule, clock + 32, &key);
-            clock += 64;
-        }
-        if matches!(schedule, Schedule::V2) {
-            engine.tapes.set_history(generator.s.halves());
-        }
-        let mut authenticator = [0; 2];
-        for half in &mut authenticator {
-            let low = generator.step(schedule, clock, &key).word();
-            let high = generator.step(schedule, clock + 32, &key).word();
-            *half = u64::from(low) | u64::from(high) << 32;
-            clock += 64;
-        }
-        engine.tapes.set_state(generator.s.halves(), generator.b.halves());
-        engine.pad.set_authenticator(authenticator);
+        self.engine.begin(isa, self.keying, self.expected);
     }
 }
 
@@ -156,25 +124,5 @@ impl Task for Absorb<'_, '_> {
     #[inline(always)]
     fn run<I: Isa>(self, isa: I) {
         self.engine.feed(isa, self.piece, self.done);
-    }
-}
-
-struct Whole<'a, 'p> {
-    engine: &'a mut Engine,
-    associated_data: &'a [u8],
-    text: &'a mut Piece<'p>,
-}
-
-impl Task for Whole<'_, '_> {
-    type Output = ();
-
-    #[inline(always)]
-    fn run<I: Isa>(self, isa: I) {
-        let Self { engine, associated_data, text } = self;
-        let prefix = Prefix::new(associated_data.len() as u64);
-        engine.expected = prefix.as_bytes().len() + associated_data.len() + text.input().len();
-        engine.feed(isa, &mut Piece::Associated(prefix.as_bytes()), 0);
-        engine.feed(isa, &mut Piece::Associated(associated_data), 0);
-        engine.feed(isa, text, 0);
     }
 }

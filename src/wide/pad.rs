@@ -1,7 +1,7 @@
 //! The generator's output for a stretch of one message, and its use on the input there.
 
 use super::bytes::{array, array_mut, word};
-use super::isa::{Isa, OVERREAD};
+use super::isa::{Isa, OVERREAD, Vector, swap_bits};
 use crate::piece::Piece;
 use core::ops::Range;
 
@@ -52,6 +52,13 @@ impl Pad {
     #[inline(always)]
     pub fn outputs(&mut self, at: usize) -> (&mut [u8], &mut [u8]) {
         (&mut self.keystream[at..], &mut self.stream[8 + at..])
+    }
+
+    /// Deals the bits of `output` alternately to the two streams, from input byte `at` on.
+    #[inline(always)]
+    pub fn deal<I: Isa>(&mut self, isa: I, output: I::Vector, at: usize) {
+        let (even, odd) = self.outputs(at);
+        swap_bits(isa, isa.unzip_bits(output), 0x00f0_00f0_00f0_00f0, 4).store_unzipped(even, odd);
     }
 
     /// Processes the bytes of `piece` in `range`, with the pad from byte `at`.

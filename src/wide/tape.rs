@@ -11,7 +11,7 @@
 //! A position `at` counts bytes of tape from the state that the present fill began in.
 
 use super::bytes::{array, array_mut, halves, set_halves};
-use super::isa::{Isa, Task, Vector, swap_bits};
+use super::isa::{Isa, Task, Vector};
 use super::pad::{PAD, Pad};
 use super::windows::{Tap, Windows};
 use crate::feedback::{f, g, y};
@@ -44,17 +44,15 @@ pub struct Tapes {
 impl Tapes {
     pub const EMPTY: Self = Self { s: [0; _], b: [0; _], waiting: [0; 2], history: 0, advance: 0 };
 
+    /// `earlier_s` is `s` 128 clocks ago, if it is known and only `f` has fed it since.
     #[inline(always)]
-    pub fn set_state(&mut self, s: [u64; 2], b: [u64; 2]) {
+    pub fn set_state(&mut self, s: [u64; 2], b: [u64; 2], earlier_s: Option<[u64; 2]>) {
         set_halves(&mut self.s[HISTORY..], s);
         self.waiting = b;
-    }
-
-    /// Records what `s` was 128 clocks before the state. Only `f` must have fed it since.
-    #[inline(always)]
-    pub fn set_history(&mut self, s: [u64; 2]) {
-        set_halves(&mut self.s[HISTORY - STATE..], s);
-        self.history = STATE;
+        if let Some(earlier_s) = earlier_s {
+            set_halves(&mut self.s[HISTORY - STATE..], earlier_s);
+            self.history = STATE;
+        }
     }
 
     /// Fills `pad` for at least `wanted` bytes of input, or as many as it holds, and says how many.
@@ -100,7 +98,7 @@ impl Tapes {
             let output = if due { self.output(isa, at - width) } else { isa.splat(0) };
             steps!(3 4 5);
             if due {
-                deal(isa, output, pad, at - width);
+                pad.deal(isa, output, (at - width) / 2);
                 emitted = at;
             }
             steps!(6 7);
@@ -111,7 +109,7 @@ impl Tapes {
             at += STEP;
         }
         for index in emitted / width..end.div_ceil(width) {
-            deal(isa, self.output(isa, index * width), pad, index * width);
+            pad.deal(isa, self.output(isa, index * width), index * width / 2);
         }
 
         self.waiting = b.halves();
@@ -152,13 +150,6 @@ impl Tapes {
         let reach = I::Vector::BYTES + STATE;
         y(&BitTaps(isa, &self.s[HISTORY + at..][..reach]), &BitTaps(isa, &self.b[at..][..reach]))
     }
-}
-
-/// Deals the bits of the output from `at` alternately to the keystream and the authenticator.
-#[inline(always)]
-fn deal<I: Isa>(isa: I, output: I::Vector, pad: &mut Pad, at: usize) {
-    let (even, odd) = pad.outputs(at / 2);
-    swap_bits(isa, isa.unzip_bits(output), 0x00f0_00f0_00f0_00f0, 4).store_unzipped(even, odd);
 }
 
 /// The loop needs every register, so it gets a function to itself.

@@ -1,0 +1,80 @@
+//! The generator run 32 clocks at a time, all in scalar registers. Initialization must run this way,
+//! because the output feeds back. A short message stays with it, and so has no tapes to fill or wipe.
+
+use super::bytes::halves;
+use super::isa::{Isa, Task};
+use super::windows::{KeyTaps, Windows};
+use crate::generator::{Generator, padded_nonce};
+use crate::session::Keying;
+
+/// The most input that is generated for in this way. Beyond it the tapes are faster.
+pub const SHORT: usize = 32;
+
+/// The first clock whose output any version uses, and the first after which only `f` and `g` feed
+/// the registers.
+const FIRST_OUTPUT: usize = 256;
+const FREE_RUNNING: usize = 384;
+
+/// What initialization leaves. It lives only in stack that is wiped after the call.
+pub struct Initialized {
+    /// The output from [`FIRST_OUTPUT`] on, and the byte of it where the input begins.
+    output: [[u8; 4]; 8 + SHORT / 2],
+    input_at: usize,
+    pub s: [u64; 2],
+    pub b: [u64; 2],
+    /// `s` as it was at [`FREE_RUNNING`], if that is 128 clocks before the input begins.
+    pub earlier_s: Option<[u64; 2]>,
+}
+
+impl Initialized {
+    pub const EMPTY: Self = Self { output: [[0; 4]; _], input_at: 0, s: [0; 2], b: [0; 2], earlier_s: None };
+
+    /// The accumulator and its shift register: the last 128 bits of output before the input.
+    #[inline(always)]
+    pub fn authenticator(&self) -> [u64; 2] {
+        halves(&self.output.as_flattened()[self.input_at - 16..])
+    }
+
+    /// The output for the input, two bytes for each.
+    #[inline(always)]
+    pub fn output(&self) -> &[u8] {
+        &self.output.as_flattened()[self.input_at..]
+    }
+}
+
+/// Initializes, and runs on for `input_len` bytes of input, at most [`SHORT`].
+pub struct Initialize<'a> {
+    pub keying: &'a Keying<'a>,
+    pub input_len: usize,
+    pub into: &'a mut Initialized,
+}
+
+impl Task for Initialize<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<I: Isa>(self, isa: I) {
+        let Self { keying: &Keying { schedule, key, nonce }, input_len, into } = self;
+        let (s, b) = (halves(&padded_nonce(nonce)), halves(key));
+        let mut generator = Generator { s: Windows::new(isa, s), b: Windows::new(isa, b) };
+        let key = KeyTaps(isa, key);
+        into.input_at = (schedule.clocks() - FIRST_OUTPUT) / 8;
+        let (keyed, free) = into.output.split_at_mut((FREE_RUNNING - FIRST_OUTPUT) / 32);
+        let free = &mut free[..(schedule.clocks() - FREE_RUNNING) / 32 + input_len.div_ceil(2)];
+
+        // The first and last loops name one clock for all their steps, as the schedule is the same
+        // throughout each. That takes its branches out of them.
+        for _ in 0..FIRST_OUTPUT / 64 {
+            generator.step(schedule, 0, &key);
+            generator.step(schedule, 0, &key);
+        }
+        for (step, word) in keyed.iter_mut().enumerate() {
+            *word = generator.step(schedule, FIRST_OUTPUT + 32 * step, &key).word().to_le_bytes();
+        }
+        into.earlier_s = (schedule.clocks() == FREE_RUNNING + 128).then_some(generator.s.halves());
+        for word in free {
+            *word = generator.step(schedule, FREE_RUNNING, &key).word().to_le_bytes();
+        }
+        (into.s, into.b) = (generator.s.halves(), generator.b.halves());
+    }
+}
