@@ -36,6 +36,9 @@ mod product;
 #[cfg(x86)]
 mod x86;
 
+#[cfg(wide)]
+pub use portable::Portable;
+
 /// The code that runs the cipher.
 ///
 /// The fastest one that the CPU supports is chosen at run time. To pin one, build with
@@ -98,7 +101,7 @@ pub fn dispatch<T: Task>(task: T) -> T::Output {
     if let Some(isa) = neon::Neon::detect() {
         return isa.enter(task);
     }
-    portable::Portable.enter(task)
+    Portable.enter(task)
 }
 
 /// The back end that [`dispatch`] picks, and its [`Isa::FEWEST_LANES`].

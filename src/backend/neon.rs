@@ -1,13 +1,12 @@
 //! Little-endian AArch64 with NEON and PMULL.
 //!
-//! This file is built only for targets that have NEON. PMULL is detected: only detection makes a
-//! [`Neon`], and only a [`Neon`] makes [`Products`].
+//! This file is built only for targets that have NEON. PMULL is detected, and only detection makes
+//! a [`Neon`].
 
 use super::{Backend, product::BlockSum};
 use crate::engine::bytes::{array, array_mut};
 use crate::engine::isa::{Isa, Task, Vector};
 use core::arch::aarch64::*;
-use core::mem::transmute;
 
 // Rust's `aes` feature includes PMULL.
 cpufeatures::new!(cpu, "aes");
@@ -89,32 +88,36 @@ impl Isa for Neon {
 
     #[inline(always)]
     fn authenticate(self, message: &[u8], stream: &[u8]) -> u64 {
-        Products([self.splat(0); 2]).over(message, stream)
+        Products(self, [self.splat(0); 2]).over(message, stream)
     }
 }
 
 /// The sums of the products with each first word of the stream, and with each second word.
-struct Products([Quad; 2]);
+struct Products(Neon, [Quad; 2]);
 
 impl BlockSum for Products {
     #[inline(always)]
     fn add(&mut self, message: &[u8; 16], stream: &[u8; 24]) {
-        // SAFETY: `self` proves that the CPU has PMULL, and each load is from an array of the
-        // vector's size. A product has that size too, and any bits make a vector.
-        unsafe {
-            let reversed = vreinterpretq_p64_u8(vrev64q_u8(vrbitq_u8(vld1q_u8(message.as_ptr()))));
-            for (sum, at) in self.0.iter_mut().zip([0, 8]) {
-                let stream = vreinterpretq_p64_u8(vld1q_u8(array::<16>(stream, at).as_ptr()));
-                let first = vmull_p64(vgetq_lane_p64::<0>(reversed), vgetq_lane_p64::<0>(stream));
-                let second = vmull_high_p64(reversed, stream);
-                *sum = *sum ^ transmute::<u128, Quad>(first) ^ transmute::<u128, Quad>(second);
-            }
+        #[inline]
+        #[target_feature(enable = "aes")]
+        fn products(message: uint64x2_t, stream: uint64x2_t) -> uint64x2_t {
+            let reversed =
+                vreinterpretq_p64_u8(vrev64q_u8(vrbitq_u8(vreinterpretq_u8_u64(message))));
+            let stream = vreinterpretq_p64_u64(stream);
+            let first = vmull_p64(vgetq_lane_p64::<0>(reversed), vgetq_lane_p64::<0>(stream));
+            let second = vmull_high_p64(reversed, stream);
+            veorq_u64(vreinterpretq_u64_p128(first), vreinterpretq_u64_p128(second))
+        }
+        let Self(isa, sums) = self;
+        for (sum, at) in sums.iter_mut().zip([0, 8]) {
+            // SAFETY: `isa` proves that the CPU has PMULL.
+            *sum = *sum ^ Quad(unsafe { products(isa.load(message).0, isa.load(&stream[at..]).0) });
         }
     }
 
     #[inline(always)]
     fn sums(self) -> [u128; 2] {
         // SAFETY: the types have one size, and every bit pattern is valid in both.
-        unsafe { transmute(self.0) }
+        unsafe { core::mem::transmute(self.1) }
     }
 }

@@ -72,7 +72,8 @@ pub trait Isa: Copy {
     #[inline(always)]
     fn xor(self, target: &mut [u8], source: &[u8]) {
         let (blocks, tail) = target.as_chunks_mut::<16>();
-        let (source_blocks, source_tail) = source[..16 * blocks.len() + tail.len()].as_chunks::<16>();
+        let (source_blocks, source_tail) =
+            source[..16 * blocks.len() + tail.len()].as_chunks::<16>();
         for (block, source) in blocks.iter_mut().zip(source_blocks) {
             *block = core::array::from_fn(|index| block[index] ^ source[index]);
         }

@@ -8,7 +8,7 @@ use super::isa::{Isa, Task};
 use super::pad::{PAD, Pad};
 use super::slices::{LANES, RUN, Slices};
 use super::{Absorb, Engine, MESSAGE_STACK};
-use crate::backend::{dispatch, inspect};
+use crate::backend::{Portable, dispatch, inspect};
 use crate::generator::padded_nonce;
 use crate::job::{Goal, Job};
 use crate::length::Prefix;
@@ -170,7 +170,7 @@ fn run_group<I: Isa>(
 fn finish_alone(lane: &mut Lane<'_, '_>, start: usize, [s, b]: [[u64; 2]; 2], pad: &Pad) {
     let Some(job) = &mut lane.job else { return };
     let mut engine = Engine::new();
-    engine.tapes.set_state(s, b, None);
+    engine.tapes.set_state(Portable, s, b);
     engine.pad.set_authenticator(pad.authenticator(0));
     for_each_piece(job, start..lane.length, |_, piece, range| {
         dispatch(Absorb { engine: &mut engine, piece, done: range.start })

@@ -19,8 +19,8 @@ use crate::piece::Piece;
 use crate::session::Keying;
 use isa::{Isa, Task};
 use pad::Pad;
-use tape::Tapes;
 use stepwise::{Initialize, Initialized};
+use tape::Tapes;
 use zeroize::optimization_barrier;
 
 /// The stack that a call may leave secrets in, if the engine is in it and if it is not.
@@ -64,7 +64,7 @@ impl Engine {
     fn begin<I: Isa>(&mut self, isa: I, keying: &Keying<'_>, expected: usize) {
         let mut initialized = Initialized::EMPTY;
         isa.enter(Initialize { keying, input_len: 0, into: &mut initialized });
-        self.tapes.set_state(initialized.s, initialized.b, initialized.earlier_s);
+        self.tapes.set_state(isa, initialized.s, initialized.b);
         self.pad.set_authenticator(initialized.authenticator());
         self.expected = expected;
     }

@@ -22,12 +22,10 @@ pub struct Initialized {
     input_at: usize,
     pub s: [u64; 2],
     pub b: [u64; 2],
-    /// `s` as it was at [`FREE_RUNNING`], if that is 128 clocks before the input begins.
-    pub earlier_s: Option<[u64; 2]>,
 }
 
 impl Initialized {
-    pub const EMPTY: Self = Self { output: [[0; 4]; _], input_at: 0, s: [0; 2], b: [0; 2], earlier_s: None };
+    pub const EMPTY: Self = Self { output: [[0; 4]; _], input_at: 0, s: [0; 2], b: [0; 2] };
 
     /// The accumulator and its shift register: the last 128 bits of output before the input.
     #[inline(always)]
@@ -71,7 +69,6 @@ impl Task for Initialize<'_> {
         for (step, word) in keyed.iter_mut().enumerate() {
             *word = generator.step(schedule, FIRST_OUTPUT + 32 * step, &key).word().to_le_bytes();
         }
-        into.earlier_s = (schedule.clocks() == FREE_RUNNING + 128).then_some(generator.s.halves());
         for word in free {
             *word = generator.step(schedule, FREE_RUNNING, &key).word().to_le_bytes();
         }

@@ -4,35 +4,35 @@
 //! passed through it, so that the other two formulas can run many clocks at once:
 //!
 //! - `g` runs 32 clocks a step, in scalar registers.
-//! - `f` is linear, and squaring a binary polynomial doubles its exponents. After three squarings the
-//!   same taps relate whole *bytes* of the tape, which gives 32 bytes at once from the 128 before.
+//! - `f` is linear, and squaring a binary polynomial doubles its exponents. So `f` also holds with
+//!   its taps twice as far apart, which gives 8 bytes from the 32 before them; and with its taps eight
+//!   times as far apart, which gives 32 bytes from the 128 before them.
 //! - `y` feeds nothing back, so it reads the finished tapes a vector at a time.
 //!
 //! A position `at` counts bytes of tape from the state that the present fill began in.
 
-use super::bytes::{array, array_mut, halves, set_halves};
+use super::bytes::{array, array_mut, set_halves, word};
 use super::isa::{Isa, Task, Vector};
 use super::pad::{PAD, Pad};
 use super::windows::{Tap, Windows};
 use crate::feedback::{f, g, y};
 use crate::generator::Register;
 use crate::word::Taps;
-use core::ops::Range;
 
-/// The bytes of tape in a register, in a step, and in one application of `f` to bytes.
+/// The bytes of tape in a register, in a step of `g`, and in a turn of the main loop.
 const STATE: usize = 16;
 const STEP: usize = 4;
 const CHUNK: usize = 32;
-/// The bytes of `s` before its present state that `f` on bytes reaches back to.
-const HISTORY: usize = 128 - STATE;
+/// `s` is known for a chunk from the present position, and is kept for this far before it.
+const HISTORY: usize = 128 - CHUNK;
 /// The most that one fill advances. A byte of input takes two of tape.
 const SPAN: usize = 2 * PAD;
-/// The widest vector is two chunks. The second half of it is not used.
+/// The widest vector is two chunks. Only the first of them is good when `f` writes one.
 const SLACK: usize = CHUNK;
 
 #[repr(C, align(32))]
 pub struct Tapes {
-    s: [u8; HISTORY + STATE + SPAN + SLACK],
+    s: [u8; HISTORY + CHUNK + SPAN + SLACK],
     b: [u8; STATE + SPAN],
     /// The state of `b` between fills.
     waiting: [u64; 2],
@@ -44,15 +44,15 @@ pub struct Tapes {
 impl Tapes {
     pub const EMPTY: Self = Self { s: [0; _], b: [0; _], waiting: [0; 2], history: 0, advance: 0 };
 
-    /// `earlier_s` is `s` 128 clocks ago, if it is known and only `f` has fed it since.
     #[inline(always)]
-    pub fn set_state(&mut self, s: [u64; 2], b: [u64; 2], earlier_s: Option<[u64; 2]>) {
-        set_halves(&mut self.s[HISTORY..], s);
+    pub fn set_state<I: Isa>(&mut self, isa: I, s: [u64; 2], b: [u64; 2]) {
         self.waiting = b;
-        if let Some(earlier_s) = earlier_s {
-            set_halves(&mut self.s[HISTORY - STATE..], earlier_s);
-            self.history = STATE;
+        set_halves(&mut self.s[HISTORY..], s);
+        let mut s = Windows::new(isa, s);
+        for _ in 0..STATE / STEP {
+            s.shift_in(f(&s));
         }
+        set_halves(&mut self.s[HISTORY + STATE..], s.halves());
     }
 
     /// Fills `pad` for at least `wanted` bytes of input, or as many as it holds, and says how many.
@@ -61,7 +61,7 @@ impl Tapes {
         let end = 2 * wanted.min(PAD).next_multiple_of(STEP / 2);
         let previous = core::mem::replace(&mut self.advance, end);
         if previous > 0 {
-            *array_mut::<{ HISTORY + STATE }>(&mut self.s, 0) = *array(&self.s, previous);
+            *array_mut::<{ HISTORY + CHUNK }>(&mut self.s, 0) = *array(&self.s, previous);
         }
         if self.history == HISTORY && end == SPAN {
             isa.enter(Fill::<true>(self, pad));
@@ -76,64 +76,56 @@ impl Tapes {
     /// message. The loop then has no conditions to keep in registers.
     #[inline(always)]
     fn run<I: Isa, const STEADY: bool>(&mut self, isa: I, pad: &mut Pad) {
-        let (history, end) =
-            if STEADY { (HISTORY, SPAN) } else { (self.history, self.advance.min(SPAN)) };
+        let end = if STEADY { SPAN } else { self.advance.min(SPAN) };
         let mut b = Windows::new(isa, self.waiting);
-        set_halves(&mut self.b, b.halves());
+        set_halves(&mut self.b, self.waiting);
 
         // `s` runs a chunk ahead of `b` and the output a chunk behind, so no load waits on a store.
         // The vector work comes in short bursts, which the CPU overlaps with the steps around them.
         let width = I::Vector::BYTES;
-        let (mut at, mut emitted) = (0, 0);
-        self.extend_s(isa, history, 0..end);
+        let (mut at, mut dealt) = (0, 0);
         while at + CHUNK <= end {
             macro_rules! steps {
                 ($($step:literal)*) => {$( self.step_b(isa, &mut b, at + STEP * $step); )*};
             }
             // Narrower vectors do better in the plain loop below, which a compiler may widen.
             let due = width >= CHUNK && at > 0 && at.is_multiple_of(width);
-            steps!(0);
-            self.extend_s(isa, history, at + CHUNK..end);
-            steps!(1 2);
+            steps!(0 1 2);
             let output = if due { self.output(isa, at - width) } else { isa.splat(0) };
             steps!(3 4 5);
+            self.extend_s::<I, STEADY>(isa, at);
             if due {
                 pad.deal(isa, output, (at - width) / 2);
-                emitted = at;
+                dealt = at;
             }
             steps!(6 7);
             at += CHUNK;
+        }
+        if at < end {
+            self.extend_s::<I, STEADY>(isa, at);
         }
         while at < end {
             self.step_b(isa, &mut b, at);
             at += STEP;
         }
-        for index in emitted / width..end.div_ceil(width) {
+        for index in dealt / width..end.div_ceil(width) {
             pad.deal(isa, self.output(isa, index * width), index * width / 2);
         }
-
         self.waiting = b.halves();
     }
 
-    /// Writes the chunk of `s` that begins the `rest` of this fill.
+    /// Writes the chunk of `s` after the one at `at`.
     #[inline(always)]
-    fn extend_s<I: Isa>(&mut self, isa: I, history: usize, rest: Range<usize>) {
-        let at = rest.start;
-        if rest.is_empty() {
-            return;
-        }
-        let tape: &mut [u8; HISTORY + STATE + CHUNK + SLACK] = array_mut(&mut self.s, at);
-        if history + at >= HISTORY {
-            for at in (0..CHUNK).step_by(I::Vector::BYTES) {
-                f(&ByteTaps(isa, &tape[at..])).store(&mut tape[HISTORY + STATE + at..]);
+    fn extend_s<I: Isa, const STEADY: bool>(&mut self, isa: I, at: usize) {
+        if STEADY || self.history + at >= HISTORY {
+            for index in 0..CHUNK.div_ceil(I::Vector::BYTES) {
+                let tape = &mut self.s[at + index * I::Vector::BYTES..];
+                f(&Tape::<I, 8>(isa, tape)).store(&mut tape[HISTORY + CHUNK..]);
             }
         } else {
-            let mut s = Windows::new(isa, halves(&tape[HISTORY..]));
-            let steps = rest.len() / STEP;
-            for word in tape[HISTORY + STATE..][..CHUNK].as_chunks_mut().0.iter_mut().take(steps) {
-                let feedback = f(&s);
-                *word = feedback.word().to_le_bytes();
-                s.shift_in(feedback);
+            for index in 0..CHUNK / 8 {
+                let tape = &mut self.s[HISTORY + at + 8 * index..];
+                f(&Doubled(isa, tape)).store(&mut tape[CHUNK..]);
             }
         }
     }
@@ -148,7 +140,7 @@ impl Tapes {
     #[inline(always)]
     fn output<I: Isa>(&self, isa: I, at: usize) -> I::Vector {
         let reach = I::Vector::BYTES + STATE;
-        y(&BitTaps(isa, &self.s[HISTORY + at..][..reach]), &BitTaps(isa, &self.b[at..][..reach]))
+        y(&Tape::<I, 1>(isa, &self.s[HISTORY + at..][..reach]), &Tape(isa, &self.b[at..][..reach]))
     }
 }
 
@@ -164,31 +156,35 @@ impl<const STEADY: bool> Task for Fill<'_, STEADY> {
     }
 }
 
-/// A tape whose taps count bits.
-struct BitTaps<'a, I>(I, &'a [u8]);
+/// A tape whose taps are `SPREAD` bits apart.
+struct Tape<'a, I, const SPREAD: usize>(I, &'a [u8]);
 
-impl<I: Isa> Taps for BitTaps<'_, I> {
+impl<I: Isa, const SPREAD: usize> Taps for Tape<'_, I, SPREAD> {
     type Word = I::Vector;
 
     #[inline(always)]
     fn tap(&self, index: usize) -> I::Vector {
-        let Self(isa, tape) = *self;
-        if index.is_multiple_of(8) {
-            return isa.load(&tape[index / 8..]);
+        let (Self(isa, tape), bit) = (self, SPREAD * index);
+        if bit.is_multiple_of(8) {
+            return isa.load(&tape[bit / 8..]);
         }
-        let (at, shift) = (index / 64 * 8, index % 64);
+        let (at, shift) = (bit / 64 * 8, bit % 64);
         isa.load(&tape[at..]) >> shift | isa.load(&tape[at + 8..]) << (64 - shift)
     }
 }
 
-/// A tape whose taps count bytes.
-struct ByteTaps<'a, I>(I, &'a [u8]);
+/// A tape whose taps are 2 bits apart. Each word needs the last, so vectors would not help.
+struct Doubled<'a, I>(I, &'a [u8]);
 
-impl<I: Isa> Taps for ByteTaps<'_, I> {
-    type Word = I::Vector;
+impl<I: Isa> Taps for Doubled<'_, I> {
+    type Word = u64;
 
     #[inline(always)]
-    fn tap(&self, index: usize) -> I::Vector {
-        self.0.load(&self.1[index..])
+    fn tap(&self, index: usize) -> u64 {
+        let Self(isa, tape) = *self;
+        match (index / 32 * 8, index % 32 * 2) {
+            (at, 0) => word(tape, at),
+            (at, shift) => word(tape, at) >> shift | isa.opaque(word(tape, at + 8) << (64 - shift)),
+        }
     }
 }

@@ -11,12 +11,20 @@ use crate::session::{Keying, scrubbed};
 
 /// Processes a whole message, and passes its tag to `conclude` before the stack is wiped.
 #[inline(always)]
-pub fn whole<T>(keying: Keying<'_>, associated_data: &[u8], text: Piece<'_>, conclude: impl FnOnce(u64) -> T) -> T {
+pub fn whole<T>(
+    keying: Keying<'_>,
+    associated_data: &[u8],
+    text: Piece<'_>,
+    conclude: impl FnOnce(u64) -> T,
+) -> T {
     let prefix = Prefix::new(associated_data.len() as u64);
     let length = prefix.as_bytes().len() + associated_data.len() + text.input().len();
-    let message = &mut Message { keying, header: [prefix.as_bytes(), associated_data], text, length };
+    let message =
+        &mut Message { keying, header: [prefix.as_bytes(), associated_data], text, length };
     if length <= SHORT {
-        return scrubbed::<{ PIECE_STACK + size_of::<Pad>() }, _>(|| conclude(dispatch(Short(message))));
+        return scrubbed::<{ PIECE_STACK + size_of::<Pad>() }, _>(|| {
+            conclude(dispatch(Short(message)))
+        });
     }
     let mut engine = Engine::new();
     scrubbed::<PIECE_STACK, _>(|| conclude(dispatch(Long(message, &mut engine))))
