@@ -1,10 +1,11 @@
 //! Seals and verifies over 4 GiB in pieces, and 16 MiB of associated data. The last line holds the
 //! results, for comparison between back ends.
 
-use grain_128aead::{AeadInOut, Grain128Aead, KeyInit, Nonce, Tag};
+use grain_128aead::{AeadInOut, Grain128Aead, KeyInit, Nonce};
 use machine_checks::packet::Contents;
 use machine_checks::{Report, asserted_backend};
-use std::hash::{DefaultHasher, Hasher};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hasher};
+use std::hint::black_box;
 use std::process::ExitCode;
 
 /// Odd, so that pieces meet the engine's buffers at every offset.
@@ -18,41 +19,40 @@ fn main() -> ExitCode {
     let mut contents = Contents::Random(1);
     let mut piece: Vec<u8> = (0..PIECE).map(|_| contents.next_byte()).collect();
 
-    let (mut encryptor, mut verifier) =
-        (cipher.encryptor(&nonce, b"size"), cipher.verifier(&nonce, b"size"));
+    let mut encryptor = cipher.encryptor(&nonce, b"size");
+    let mut verifier = cipher.verifier(&nonce, b"size");
     let mut ciphertext = DefaultHasher::new();
-    let mut marks = vec![usage()];
-    for _quarter in 0..4 {
-        for _ in 0..PIECES / 4 {
-            // Each piece of ciphertext is the next piece of plaintext.
-            encryptor.update(&mut piece);
-            verifier.update(&piece);
-            ciphertext.write(&piece);
-        }
-        marks.push(usage());
-    }
+    let growth = Growth::over(PIECES, || {
+        // Each piece of ciphertext is the next piece of plaintext.
+        encryptor.update(&mut piece);
+        verifier.update(&piece);
+        ciphertext.write(&piece);
+    });
     let tag = encryptor.finish();
     report.check(
         verifier.finish(&tag).is_ok(),
         "long message verifies",
         format_args!("{} bytes", PIECE * PIECES),
     );
-    let grown = marks[4].peak_kib - marks[1].peak_kib;
     report.check(
-        grown == 0,
-        "constant memory",
-        format_args!("{} KiB, of which {grown} after the first quarter", marks[4].peak_kib),
-    );
-    // Quadratic time would make the last quarter take seven times the first.
-    let quarters: Vec<_> = marks.windows(2).map(|pair| pair[1].seconds - pair[0].seconds).collect();
-    report.check(
-        quarters[3] < 2.0 * quarters[0],
-        "linear time",
-        format_args!("quarters of {quarters:.1?} s"),
+        growth.is_constant() && growth.is_linear(),
+        "constant memory, linear time",
+        format_args!("{growth:.1?}"),
     );
 
-    let associated_data = &piece.repeat(16)[..ASSOCIATED];
-    let whole: Tag =
+    let mut kept = Vec::new();
+    let growth = Growth::over(64, || {
+        kept.extend_from_slice(&piece);
+        black_box(BuildHasherDefault::<DefaultHasher>::new().hash_one(&kept));
+    });
+    report.check(
+        !growth.is_constant() && !growth.is_linear(),
+        "control: keeps and rereads it all",
+        format_args!("{growth:.1?}"),
+    );
+
+    let associated_data = &kept[..ASSOCIATED];
+    let whole =
         cipher.encrypt_inout_detached(&nonce, associated_data, (&mut [][..]).into()).unwrap();
     let mut header = cipher.begin(&nonce, ASSOCIATED as u64);
     associated_data.chunks(4099).for_each(|piece| header.update(piece).unwrap());
@@ -63,20 +63,43 @@ fn main() -> ExitCode {
     report.exit_code()
 }
 
-struct Usage {
-    seconds: f64,
-    peak_kib: i64,
+/// For each quarter of a run: the processor time that it took, and the peak memory at its end.
+#[derive(Debug)]
+struct Growth {
+    seconds: [f64; 4],
+    peak_kib: [i64; 4],
 }
 
-fn usage() -> Usage {
+impl Growth {
+    fn over(steps: usize, mut step: impl FnMut()) -> Self {
+        let quarters = [(); 4].map(|()| {
+            let (before, _) = usage();
+            (0..steps / 4).for_each(|_| step());
+            let (after, peak_kib) = usage();
+            (after - before, peak_kib)
+        });
+        Self {
+            seconds: quarters.map(|quarter| quarter.0),
+            peak_kib: quarters.map(|quarter| quarter.1),
+        }
+    }
+
+    fn is_constant(&self) -> bool {
+        self.peak_kib[3] == self.peak_kib[0]
+    }
+
+    /// In quadratic time, the last quarter takes seven times the first.
+    fn is_linear(&self) -> bool {
+        self.seconds[3] < 2.0 * self.seconds[0]
+    }
+}
+
+fn usage() -> (f64, i64) {
     // SAFETY: `rusage` is plain integers, and the call fills it in.
     let usage = unsafe {
         let mut usage = std::mem::zeroed();
         libc::getrusage(libc::RUSAGE_SELF, &mut usage);
         usage
     };
-    Usage {
-        seconds: usage.ru_utime.tv_sec as f64 + usage.ru_utime.tv_usec as f64 / 1e6,
-        peak_kib: usage.ru_maxrss,
-    }
+    (usage.ru_utime.tv_sec as f64 + usage.ru_utime.tv_usec as f64 / 1e6, usage.ru_maxrss)
 }
