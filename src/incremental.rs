@@ -33,8 +33,9 @@
 //! # Ok::<(), grain_128aead::GrainError>(())
 //! ```
 //!
-//! Each state is wiped when it is dropped or finished. None can be cloned or reset, since that would
-//! reuse a nonce.
+//! None of the states can be cloned or reset, since that would reuse a nonce. Each is wiped when it is
+//! dropped or finished. A move, even the one into `finish`, can leave a copy in the caller's own frame:
+//! `docs/security.md` shows how to wipe that too.
 
 use crate::engine::{Engine, MESSAGE_STACK, PIECE_STACK};
 use crate::piece::Piece;
@@ -47,7 +48,7 @@ impl<V: Version> Grain<V> {
     /// Starts sealing a message [in pieces](crate::incremental).
     #[inline]
     pub fn encryptor(&self, nonce: &Nonce, associated_data: &[u8]) -> Encryptor {
-        Encryptor(State::after(self.keying(nonce), associated_data))
+        State::after(self.keying(nonce), associated_data, Encryptor)
     }
 
     /// Starts opening a message [in pieces](crate::incremental). The plaintext collects in `buffer`.
@@ -58,23 +59,25 @@ impl<V: Version> Grain<V> {
         associated_data: &[u8],
         buffer: &'b mut [u8],
     ) -> Decryptor<'b> {
-        Decryptor { state: State::after(self.keying(nonce), associated_data), buffer, filled: 0 }
+        State::after(self.keying(nonce), associated_data, |state| Decryptor {
+            state,
+            buffer,
+            filled: 0,
+        })
     }
 
     /// Starts checking a ciphertext [in pieces](crate::incremental), with no output.
     #[inline]
     pub fn verifier(&self, nonce: &Nonce, associated_data: &[u8]) -> Verifier {
-        Verifier(State::after(self.keying(nonce), associated_data))
+        State::after(self.keying(nonce), associated_data, Verifier)
     }
 
     /// Starts a message whose associated data comes [in pieces](crate::incremental). Grain
     /// authenticates the total length first, so it must be declared here.
     #[inline]
     pub fn begin(&self, nonce: &Nonce, associated_len: u64) -> AssociatedData {
-        AssociatedData {
-            state: State::new(self.keying(nonce), associated_len, &[]),
-            missing: associated_len,
-        }
+        let wrap = |state| AssociatedData { state, missing: associated_len };
+        State::start(self.keying(nonce), associated_len, &[], wrap)
     }
 }
 
@@ -82,18 +85,29 @@ impl<V: Version> Grain<V> {
 pub(crate) struct State(Engine);
 
 impl State {
+    /// Each move of a state leaves a copy, so `wrap` gives it its public type in the wiped frames.
     #[inline(always)]
-    fn new(keying: Keying<'_>, associated_len: u64, first_piece: &[u8]) -> Self {
+    fn start<T>(
+        keying: Keying<'_>,
+        associated_len: u64,
+        first_piece: &[u8],
+        wrap: impl FnOnce(Self) -> T,
+    ) -> T {
         scrubbed::<MESSAGE_STACK, _>(|| {
             let mut state = Self(Engine::new());
             session::start(&mut state.0, keying, associated_len, first_piece.len());
             state.0.absorb(Piece::Associated(first_piece));
-            state
+            wrap(state)
         })
     }
 
-    pub(crate) fn after(keying: Keying<'_>, associated_data: &[u8]) -> Self {
-        Self::new(keying, associated_data.len() as u64, associated_data)
+    #[inline(always)]
+    pub(crate) fn after<T>(
+        keying: Keying<'_>,
+        associated_data: &[u8],
+        wrap: impl FnOnce(Self) -> T,
+    ) -> T {
+        Self::start(keying, associated_data.len() as u64, associated_data, wrap)
     }
 
     pub(crate) fn absorb(&mut self, piece: Piece<'_>) {

@@ -56,7 +56,14 @@ pub fn scrubbed<const DEPTH: usize, T>(work: impl FnOnce() -> T) -> T {
     fn below<T>(work: impl FnOnce() -> T) -> T {
         work()
     }
-    let result = below(work);
-    zeroize_stack::<DEPTH>();
-    result
+    // A guard, so that the result goes straight to the caller and no copy of it stays here.
+    struct Wipe<const DEPTH: usize>;
+    impl<const DEPTH: usize> Drop for Wipe<DEPTH> {
+        #[inline(always)]
+        fn drop(&mut self) {
+            zeroize_stack::<DEPTH>();
+        }
+    }
+    let _wipe = Wipe::<DEPTH>;
+    below(work)
 }

@@ -42,7 +42,7 @@ impl UnverifiedDecryptor {
     /// Starts decrypting a message.
     #[inline]
     pub fn new<V: Version>(cipher: &Grain<V>, nonce: &Nonce, associated_data: &[u8]) -> Self {
-        Self(State::after(cipher.keying(nonce), associated_data))
+        State::after(cipher.keying(nonce), associated_data, Self)
     }
 
     /// Goes on from associated data that came in pieces, through [`Grain::begin`].

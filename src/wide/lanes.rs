@@ -104,7 +104,7 @@ impl Task for Groups<'_, '_, '_> {
     #[inline(always)]
     fn run<I: Isa>(self, isa: I) {
         let mut slices = Slices::EMPTY;
-        let mut pads = Pads([Pad::EMPTY; LANES]);
+        let mut pads = const { Pads([Pad::EMPTY; LANES]) };
         for group in self.0.chunks_mut(LANES) {
             run_group(isa, group, &mut slices, &mut pads.0);
         }

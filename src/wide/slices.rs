@@ -3,7 +3,7 @@
 //! A register is a tape of slices, one for each clock, so a tap is a load and needs no shift. A vector
 //! holds the slices of a few successive clocks. Transposing 64 slices gives each lane a word.
 
-use super::bytes::{array, array_mut, halves, set_halves};
+use super::bytes::{array, array_mut, halves, set_halves, word};
 use super::isa::{Isa, Vector};
 use crate::generator::{Schedule, evaluate};
 use crate::word::Taps;
@@ -48,8 +48,8 @@ impl Slices {
         for (bit, row) in self.matrix.iter().enumerate() {
             for half in 0..2 {
                 let at = SLICE * (64 * half + bit);
-                *array_mut::<SLICE>(&mut self.s, at) = *array(row, 8 * half);
-                *array_mut::<SLICE>(&mut self.b, at) = *array(row, 16 + 8 * half);
+                copy_slice(isa, &row[8 * half..], &mut self.s[at..]);
+                copy_slice(isa, &row[16 + 8 * half..], &mut self.b[at..]);
             }
         }
         *array_mut::<STATE>(&mut self.key, 0) = *array(&self.b, 0);
@@ -172,11 +172,17 @@ fn unslice<I: Isa, const N: usize>(
 ) {
     for (bit, row) in matrix.iter_mut().enumerate() {
         for column in 0..2 * N {
-            *array_mut::<SLICE>(row, 8 * column) =
-                *array(registers[column / 2], SLICE * (64 * (column % 2) + bit));
+            let slice = &registers[column / 2][SLICE * (64 * (column % 2) + bit)..];
+            copy_slice(isa, slice, &mut row[8 * column..]);
         }
     }
     transpose(isa, matrix, 16 * N);
+}
+
+/// In a loop, a plain copy would become gathers and scatters, which are far slower.
+#[inline(always)]
+fn copy_slice<I: Isa>(isa: I, from: &[u8], to: &mut [u8]) {
+    isa.opaque(word(from, 0)).store(to);
 }
 
 /// Transposes the 64-by-64 bit matrices in the first `width` bytes of the rows.

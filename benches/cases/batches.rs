@@ -1,0 +1,119 @@
+//! Batches, beside the loops that they replace.
+
+use super::{Direction, Packet, Row, Rows, Subject, UNTUNED, peers, row, subject};
+use aead_stream::EncryptorBE32;
+use grain_128aead::{Grain128Aead, Nonce, Tag, batch};
+use std::hint::black_box;
+
+type Mix = (&'static str, fn(usize) -> Packet);
+
+const MIXES: [Mix; 3] = [
+    ("32/64", |seed| Packet::new(seed, 32, 64)),
+    ("40/1224", |seed| Packet::new(seed, 40, 1224)),
+    ("0/20 to 0/1400", Packet::uneven),
+];
+
+/// A thousand packets, each with its own key.
+pub fn thousands(direction: Direction) -> Rows {
+    Box::new(MIXES.into_iter().map(move |(name, make)| {
+        beside_peers(name.into(), direction, (0..1000).map(make).collect())
+    }))
+}
+
+/// Sealing at many lengths: up to 512 packets, and no more than 2 MiB unless one is longer.
+pub fn lengths() -> Rows {
+    Box::new(UNTUNED.into_iter().map(|length| {
+        let count = ((1 << 21) / length).clamp(1, 512);
+        beside_peers(
+            length.to_string(),
+            Direction::Seal,
+            (0..count).map(|seed| Packet::new(seed, 0, length)).collect(),
+        )
+    }))
+}
+
+/// The batches that are hardest to gain on.
+pub fn small() -> Rows {
+    let counted = MIXES.into_iter().flat_map(|(name, make)| {
+        [1, 2, 3, 17, 24, 48, 65]
+            .map(|count| (format!("{count} of {name}"), (0..count).map(make).collect()))
+    });
+    let lopsided = (0..100).map(|seed| Packet::new(seed, 0, if seed == 50 { 1 << 20 } else { 64 }));
+    let all = counted.chain([("1 MiB among 99 of 0/64".into(), lopsided.collect::<Vec<_>>())]);
+    Box::new(all.map(|(name, packets)| {
+        let looped = peers::rust::<Grain128Aead>("loop", Direction::Seal, &packets);
+        row(name, &packets, vec![looped, together(Direction::Seal, &packets)])
+    }))
+}
+
+/// A mebibyte as a STREAM of 4 KiB segments.
+pub fn stream() -> Rows {
+    const SEGMENT: usize = 4096;
+    let packet = Packet::new(0, 0, 1 << 20);
+    let count = packet.message.len() / SEGMENT;
+
+    let (cipher, mut data) = (packet.cipher(), packet.message.clone());
+    let batched = subject("batch", move || {
+        let nonce = |index: usize| {
+            let counter = (index as u32).to_be_bytes();
+            [0; 7].into_iter().chain(counter).chain([u8::from(index == count - 1)]).collect()
+        };
+        let nonces: Vec<Nonce> = (0..count).map(nonce).collect();
+        let mut tags = vec![Tag::default(); count];
+        let segments = data.chunks_mut(SEGMENT).zip(&nonces).zip(&mut tags);
+        batch::seal(segments.map(|((buffer, nonce), tag)| batch::Seal {
+            cipher: &cipher,
+            nonce,
+            associated_data: b"",
+            buffer,
+            tag,
+        }));
+        black_box(tags);
+    });
+    let (cipher, data) = (packet.cipher(), packet.message.clone());
+    let streamed = subject("aead-stream", move || {
+        let mut encryptor = EncryptorBE32::from_aead(cipher.clone(), &[0; 7].into());
+        let (most, last) = data.split_at(data.len() - SEGMENT);
+        most.chunks(SEGMENT)
+            .for_each(|segment| _ = black_box(encryptor.encrypt_next(segment).unwrap()));
+        black_box(encryptor.encrypt_last(last).unwrap());
+    });
+    Box::new([row("1 MiB".into(), &[packet], vec![batched, streamed])].into_iter())
+}
+
+fn beside_peers(name: String, direction: Direction, packets: Vec<Packet>) -> Row {
+    let mut subjects = peers::one_by_one(direction, &packets);
+    subjects.insert(0, together(direction, &packets));
+    row(name, &packets, subjects)
+}
+
+/// A batch works in place, so opening includes a copy that puts the ciphertext back.
+fn together(direction: Direction, packets: &[Packet]) -> Subject {
+    let prepare = |packet: &Packet| {
+        let mut ciphertext = packet.sealed();
+        let tag = Tag::try_from(&ciphertext.split_off(packet.message.len())[..]).unwrap();
+        (packet.cipher(), packet.clone(), ciphertext, tag)
+    };
+    let mut jobs: Vec<_> = packets.iter().map(prepare).collect();
+    subject("batch", move || {
+        let jobs = black_box(&mut jobs).iter_mut();
+        match direction {
+            Direction::Seal => batch::seal(jobs.map(
+                |(cipher, Packet { nonce, associated, message, .. }, _, tag)| batch::Seal {
+                    cipher,
+                    nonce,
+                    associated_data: associated,
+                    buffer: message,
+                    tag,
+                },
+            )),
+            Direction::Open => batch::open(
+                jobs.map(|(cipher, Packet { nonce, associated, message, .. }, ciphertext, tag)| {
+                    message.copy_from_slice(ciphertext);
+                    batch::Open { cipher, nonce, associated_data: associated, buffer: message, tag }
+                }),
+                |_, verdict| assert!(verdict.is_ok()),
+            ),
+        }
+    })
+}
