@@ -62,21 +62,22 @@ impl<'a> State<'a> {
     }
 
     /// Encrypts or decrypts `text` in place, and leaves the tag in the accumulator.
-    pub fn process(
-        &mut self,
-        mut associated_data: &[u8],
-        mut text: &mut [u8],
-        direction: Direction,
-    ) {
+    pub fn process(&mut self, associated_data: &[u8], mut text: &mut [u8], direction: Direction) {
         let prefix = Prefix::new(associated_data.len() as u64);
-        let mut prefix = prefix.as_bytes();
+        let mut headers = [prefix.as_bytes(), associated_data];
         loop {
             self.plaintext = [[0; 4]; _];
-            let mut rest = self.plaintext.as_flattened_mut();
-            move_front(&mut prefix, &mut rest);
-            move_front(&mut associated_data, &mut rest);
-            let start = BLOCK_BYTES - rest.len();
-            let chunk = text.split_off_mut(..text.len().min(rest.len())).unwrap_or_default();
+            let mut start = 0;
+            for header in &mut headers {
+                let taken = xor_into(
+                    self.plaintext.as_flattened_mut().get_mut(start..).unwrap_or_default(),
+                    header,
+                );
+                header.split_off(..taken);
+                start += taken;
+            }
+            let chunk =
+                text.split_off_mut(..text.len().min(BLOCK_BYTES - start)).unwrap_or_default();
             let end = start + chunk.len();
 
             self.generate(SCHEDULE.clocks(), end.div_ceil(2));
@@ -133,7 +134,7 @@ impl<'a> State<'a> {
     fn apply_keystream(&mut self, chunk: &mut [u8], start: usize, direction: Direction) {
         let plaintext = self.plaintext.as_flattened_mut().get_mut(start..).unwrap_or_default();
         if direction == Direction::Seal {
-            isolated(0, &mut |_| move_front(&mut &*chunk, &mut &mut *plaintext));
+            isolated(0, &mut |_| _ = xor_into(plaintext, chunk));
         }
         self.memory.each_share(|_, share| {
             let mut keystream = [[0; 4]; BLOCK_WORDS];
@@ -141,11 +142,10 @@ impl<'a> State<'a> {
                 let (even, odd) = split(share[Y + 2 * word], share[Y + 2 * word + 1]);
                 (*bytes, share[STREAM + 2 + word]) = (even.to_le_bytes(), odd);
             }
-            let keystream = keystream.as_flattened().get(start..).unwrap_or_default();
-            chunk.iter_mut().zip(keystream).for_each(|(byte, key)| *byte ^= key);
+            xor_into(chunk, keystream.as_flattened().get(start..).unwrap_or_default());
         });
         if direction == Direction::Open {
-            isolated(0, &mut |_| move_front(&mut &*chunk, &mut &mut *plaintext));
+            isolated(0, &mut |_| _ = xor_into(plaintext, chunk));
         }
     }
 
@@ -222,12 +222,15 @@ fn rewind(share: &mut Share) {
     }
 }
 
-/// Copies as many bytes as fit, and advances both slices past them.
-fn move_front(from: &mut &[u8], to: &mut &mut [u8]) {
-    let len = from.len().min(to.len());
-    if let (Some(from), Some(to)) = (from.split_off(..len), to.split_off_mut(..len)) {
-        to.copy_from_slice(from);
+/// Adds as many bytes of `from` as fit to `to`, and says how many.
+#[inline(always)]
+fn xor_into(to: &mut [u8], from: &[u8]) -> usize {
+    if let (Some(to), Some(from)) = (to.first_chunk_mut::<BLOCK_BYTES>(), from.first_chunk()) {
+        *to = (u128::from_ne_bytes(*to) ^ u128::from_ne_bytes(*from)).to_ne_bytes();
+        return BLOCK_BYTES;
     }
+    to.iter_mut().zip(from).for_each(|(to, from)| *to ^= from);
+    to.len().min(from.len())
 }
 
 #[cfg(test)]
