@@ -29,7 +29,12 @@ impl<I: Isa> Taps for Windows<I> {
 
     #[inline(always)]
     fn tap(&self, index: usize) -> Tap<I> {
-        Tap { isa: self.isa, window: self.windows[index / 32], offset: index as u32 % 32 }
+        Tap {
+            isa: self.isa,
+            window: self.windows[index / 32],
+            offset: index as u32 % 32,
+            alone: false,
+        }
     }
 }
 
@@ -39,8 +44,8 @@ impl<I: Isa> Register for Windows<I> {
     #[inline(always)]
     fn shift_in(&mut self, word: Tap<I>) {
         let [_, second, third, last] = self.windows;
-        let word = u64::from(word.word());
-        self.windows = [second, third, last | word << 32, word];
+        let word = word.alone();
+        self.windows = [second, third, last | self.isa.opaque(word.rotate_left(32)), word];
     }
 }
 
@@ -54,17 +59,23 @@ pub struct Tap<I> {
     isa: I,
     window: u64,
     offset: u32,
+    alone: bool,
 }
 
 impl<I: Isa> Tap<I> {
     #[inline(always)]
     pub fn new(isa: I, word: u32) -> Self {
-        Self { isa, window: word.into(), offset: 0 }
+        Self { isa, window: word.into(), offset: 0, alone: true }
     }
 
     #[inline(always)]
     pub fn word(self) -> u32 {
         self.moved_to(0) as u32
+    }
+
+    #[inline(always)]
+    fn alone(self) -> u64 {
+        if self.alone { self.window } else { self.word().into() }
     }
 
     /// The window, rotated so that the tap starts at `offset`.
@@ -85,7 +96,12 @@ impl<I: Isa> BitAnd for Tap<I> {
         // These are the distances that recur in `g`. At any other, waiting only adds latency.
         let recurs = matches!(other.offset.wrapping_sub(self.offset), 0 | 1 | 8);
         let offset = if recurs { self.offset } else { 0 };
-        Self { isa: self.isa, window: self.moved_to(offset) & other.moved_to(offset), offset }
+        Self {
+            isa: self.isa,
+            window: self.moved_to(offset) & other.moved_to(offset),
+            offset,
+            alone: false,
+        }
     }
 }
 
@@ -95,11 +111,9 @@ impl<I: Isa> BitXor for Tap<I> {
     #[inline(always)]
     fn bitxor(self, other: Self) -> Self {
         let offset = if self.offset == other.offset { self.offset } else { 0 };
-        Self {
-            isa: self.isa,
-            window: self.isa.opaque(self.moved_to(offset) ^ other.moved_to(offset)),
-            offset,
-        }
+        let sum = self.moved_to(offset) ^ other.moved_to(offset);
+        let (sum, alone) = if offset == 0 { (sum & 0xffff_ffff, true) } else { (sum, false) };
+        Self { isa: self.isa, window: self.isa.opaque(sum), offset, alone }
     }
 }
 
