@@ -79,7 +79,7 @@ use crate::{Grain, GrainError, Nonce, Tag, V2, Version};
 use core::fmt;
 
 #[cfg(wide)]
-use crate::engine::lanes::run_batch;
+use crate::engine::run_batch;
 
 #[cfg(not(wide))]
 fn run_batch<'a>(jobs: impl Iterator<Item = Job<'a>>, mut done: impl FnMut(Job<'a>)) {

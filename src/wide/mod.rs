@@ -3,14 +3,16 @@
 
 pub mod bytes;
 pub mod isa;
-pub mod lanes;
+mod lanes;
 mod pad;
 mod slices;
+mod sorting;
 mod stepwise;
 mod tape;
 mod whole;
 mod windows;
 
+pub use sorting::run_batch;
 pub use whole::whole;
 
 use crate::backend::dispatch;

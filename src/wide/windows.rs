@@ -59,6 +59,7 @@ pub struct Tap<I> {
     isa: I,
     window: u64,
     offset: u32,
+    /// Whether the window is known to hold nothing but the tap, which spares clearing the rest.
     alone: bool,
 }
 
@@ -112,7 +113,8 @@ impl<I: Isa> BitXor for Tap<I> {
     fn bitxor(self, other: Self) -> Self {
         let offset = if self.offset == other.offset { self.offset } else { 0 };
         let sum = self.moved_to(offset) ^ other.moved_to(offset);
-        let (sum, alone) = if offset == 0 { (sum & 0xffff_ffff, true) } else { (sum, false) };
+        let alone = offset == 0;
+        let sum = if alone { sum & 0xffff_ffff } else { sum };
         Self { isa: self.isa, window: self.isa.opaque(sum), offset, alone }
     }
 }
