@@ -61,7 +61,7 @@ impl Vector for Ymm {
 impl Isa for Avx2 {
     type Vector = Ymm;
     const BACKEND: Backend = Backend::Avx2;
-    const FEWEST_LANES: usize = 24;
+    const FEWEST_LANES: usize = 26;
 
     #[inline(always)]
     fn enter<T: Task>(self, task: T) -> T::Output {

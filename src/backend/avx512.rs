@@ -101,7 +101,7 @@ impl Vector for Zmm {
 impl Isa for Avx512 {
     type Vector = Zmm;
     const BACKEND: Backend = Backend::Avx512;
-    const FEWEST_LANES: usize = 24;
+    const FEWEST_LANES: usize = 26;
 
     #[inline(always)]
     fn enter<T: Task>(self, task: T) -> T::Output {
