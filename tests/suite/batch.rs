@@ -133,7 +133,8 @@ fn after_a_panic_no_packet_is_unverified_plaintext() {
         let mut packets = received.clone();
         panicking_at(at, |trap| {
             let jobs = open_jobs(&cases, &mut packets).enumerate();
-            let jobs = jobs.inspect(|(index, _)| in_iterator.then(|| trap(*index)).unwrap_or(()));
+            let jobs =
+                jobs.inspect(|(index, _)| trap(if in_iterator { *index } else { usize::MAX }));
             batch::open(jobs.map(|(_, job)| job), |index, _| trap(index));
         });
         for (index, after) in packets.iter().enumerate() {
