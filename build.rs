@@ -29,12 +29,20 @@ fn main() {
     declare("avx512", x86 && wanted("avx512"));
     declare("neon", neon && wanted("neon"));
 
-    // The masked cipher's Thumb-2 gadgets rely on the optimizer to pick their immediates.
     let target = env::var("TARGET").unwrap_or_default();
-    let thumb2 = ["thumbv7m-", "thumbv7em-", "thumbv8m.main-"]
-        .iter()
-        .any(|profile| target.starts_with(profile));
-    declare("gadgets", thumb2 && env::var("OPT_LEVEL").is_ok_and(|level| level != "0"));
+    let level = env::var("OPT_LEVEL").unwrap_or_default();
+    let flags = env::var("CARGO_ENCODED_RUSTFLAGS").unwrap_or_default();
+    let armv7m = target.starts_with("thumbv7m-") || target.starts_with("thumbv7em-");
+    let thumb2 = armv7m || target.starts_with("thumbv8m.main-");
+    let narrow = architecture == "avr" || architecture == "msp430";
+    declare("thumb2", thumb2);
+    declare("narrow", narrow);
+    declare("small", level == "s" || level == "z");
+    declare("serial", narrow || level == "z");
+    // Cortex-M3 and M4 document their timings. The M7 shares a target with them, and does not.
+    declare("fixed_time_multiply", armv7m && !flags.contains("cortex-m7"));
+    // The masked cipher's Thumb-2 gadgets rely on the optimizer to pick their immediates.
+    declare("gadgets", thumb2 && level != "0");
 
     println!("cargo::rerun-if-changed=build.rs");
     println!("cargo::rerun-if-env-changed=CARGO_CFG_GRAIN_BACKEND");

@@ -178,7 +178,8 @@ impl<V: Version> KeySizeUser for Grain<V> {
 impl<V: Version> KeyInit for Grain<V> {
     #[inline]
     fn new(key: &Key) -> Self {
-        Self { key: key.0, version: PhantomData }
+        // As an integer, the copy stays in line where a small core would link `memcpy` for it.
+        Self { key: u128::from_ne_bytes(key.0).to_ne_bytes(), version: PhantomData }
     }
 }
 

@@ -7,8 +7,8 @@ use crate::word::{Taps, Word};
 #[inline(always)]
 pub fn padded_nonce(nonce: &[u8; 12]) -> [u8; 16] {
     let mut padded = [0xff; 16];
-    padded[..12].copy_from_slice(nonce);
-    padded[15] = 0x7f;
+    let [start @ .., _, _, _, last] = &mut padded;
+    (*start, *last) = (*nonce, 0x7f);
     padded
 }
 
@@ -58,20 +58,20 @@ pub fn evaluate<R: Taps>(s: &R, b: &R) -> [R::Word; 3] {
 }
 
 /// A shift register of 128 bits that moves a word at a time.
+#[cfg(any(wide, feature = "hazmat"))]
 pub trait Register: Taps {
-    /// The clocks in a word: a divisor of 32.
-    const WIDTH: usize;
-
     /// Drops the first word and appends `word`.
     fn shift_in(&mut self, word: Self::Word);
 }
 
 /// The linear register `s` and the nonlinear register `b`.
+#[cfg(any(wide, feature = "hazmat"))]
 pub struct Generator<R> {
     pub s: R,
     pub b: R,
 }
 
+#[cfg(any(wide, feature = "hazmat"))]
 impl<R: Register> Generator<R> {
     /// Advances by one word from `clock`, as `schedule` says, and returns the output.
     #[inline(always)]
@@ -86,20 +86,5 @@ impl<R: Register> Generator<R> {
         self.s.shift_in(into_s);
         self.b.shift_in(into_b);
         values[2]
-    }
-
-    /// Runs the initialization. The last 128 bits of output stay in `authenticator`: first the
-    /// accumulator, then its shift register.
-    #[inline(always)]
-    #[cfg_attr(wide, allow(dead_code))]
-    pub fn initialize(
-        &mut self,
-        schedule: Schedule,
-        key: &impl Taps<Word = R::Word>,
-        authenticator: &mut R,
-    ) {
-        for step in 0..schedule.clocks() / R::WIDTH {
-            authenticator.shift_in(self.step(schedule, step * R::WIDTH, key));
-        }
     }
 }

@@ -1,5 +1,7 @@
 #![no_std]
 #![doc = include_str!("../README.md")]
+// AVR and MSP430 need a nightly compiler anyway.
+#![cfg_attr(narrow, feature(asm_experimental_arch))]
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
 // The cipher, for any kind of word.

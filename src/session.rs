@@ -1,12 +1,14 @@
 //! One message: length prefix, associated data, text, tag. Whole and piecewise calls share it.
 
-use crate::engine::{Engine, whole};
+use crate::engine::Engine;
 use crate::generator::Schedule;
 use crate::length::Prefix;
 use crate::piece::Piece;
 use crate::{GrainError, Tag};
 use subtle::ConstantTimeEq;
-use zeroize::{zeroize_bytes, zeroize_stack};
+use zeroize::zeroize_stack;
+#[cfg(wide)]
+use {crate::engine::whole, zeroize::zeroize_bytes};
 
 /// What a message is sealed under.
 #[derive(Clone, Copy)]
@@ -26,10 +28,15 @@ pub fn start(engine: &mut Engine, keying: Keying<'_>, associated_len: u64, expec
     engine.absorb(Piece::Associated(prefix.as_bytes()));
 }
 
+#[cfg(not(wide))]
+pub use crate::engine::{open, seal};
+
+#[cfg(wide)]
 pub fn seal(keying: Keying<'_>, associated_data: &[u8], text: &mut [u8]) -> Tag {
     whole(keying, associated_data, Piece::Seal(text), |tag| tag).to_le_bytes().into()
 }
 
+#[cfg(wide)]
 pub fn open(
     keying: Keying<'_>,
     associated_data: &[u8],
@@ -44,7 +51,10 @@ pub fn open(
 /// Compares tags in constant time. The verdict is the one value that may steer a branch.
 #[inline]
 pub fn verify(computed: u64, received: &Tag) -> Result<(), GrainError> {
-    let equal = computed.ct_eq(&u64::from_le_bytes(received.0));
+    // Folded first, as a comparison wider than the core's word can branch between its words.
+    let difference = computed ^ u64::from_le_bytes(received.0);
+    let difference = difference as u32 | (difference >> 32) as u32;
+    let equal = (difference as u16 | (difference >> 16) as u16).ct_eq(&0);
     if equal.into() { Ok(()) } else { Err(GrainError::InvalidTag) }
 }
 

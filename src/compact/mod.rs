@@ -1,127 +1,92 @@
-//! The engine for 8-, 16- and 32-bit cores: one word at a time, with no buffers.
+//! The engines for 8-, 16- and 32-bit cores. They keep no buffers.
+//!
+//! `build.rs` picks one. `serial` takes the least flash, and suits the `narrow` cores, AVR and
+//! MSP430. `wordwise` is about twice as fast on the others.
 
-use crate::generator::{Generator, Register, Schedule, evaluate, padded_nonce};
+#[cfg_attr(narrow, path = "../backend/word16.rs")]
+#[cfg_attr(not(narrow), path = "../backend/word32.rs")]
+mod instructions;
+mod registers;
+mod terms;
+
+#[cfg(any(serial, test))]
+mod serial;
+#[cfg(serial)]
+pub use serial::Engine;
+
+#[cfg(not(serial))]
+mod product;
+#[cfg(not(serial))]
+mod split;
+#[cfg(not(serial))]
+mod wordwise;
+#[cfg(not(serial))]
+pub use wordwise::Engine;
+
+use crate::length::Prefix;
 use crate::piece::Piece;
-use crate::session::{Keying, scrubbed, start};
-use crate::word::Taps;
+use crate::session::{Keying, verify};
+use crate::{GrainError, Tag};
+use core::mem::{self, MaybeUninit};
 use zeroize::Zeroize;
 
-/// The stack that a whole message, and one piece of one, may leave secrets in.
-pub const MESSAGE_STACK: usize = 256;
-pub const PIECE_STACK: usize = 160;
+/// The stack that `run` may leave secrets in. On a microcontroller it is cut close, since wiping
+/// it sets the depth of a call. `.ci/firmware` checks each figure.
+const RUN_STACK: usize = match (cfg!(target_os = "none"), cfg!(thumb2), cfg!(serial)) {
+    _ if cfg!(narrow) => 144,
+    (true, true, true) => 128,
+    (true, true, false) => 200,
+    (true, false, _) if cfg!(target_arch = "arm") => 240,
+    (true, false, _) if cfg!(target_arch = "riscv32") => 320,
+    _ => 1024,
+};
 
-pub fn whole<T>(
+/// The stack that starting a message in pieces, and one piece of it, may leave secrets in.
+pub const MESSAGE_STACK: usize = RUN_STACK + 128;
+pub const PIECE_STACK: usize = RUN_STACK;
+
+#[inline(always)]
+pub fn seal(keying: Keying<'_>, associated_data: &[u8], text: &mut [u8]) -> Tag {
+    let tag = run(keying, associated_data, text, None);
+    wipe_stack();
+    tag.to_le_bytes().into()
+}
+
+#[inline(always)]
+pub fn open(
     keying: Keying<'_>,
     associated_data: &[u8],
-    text: Piece<'_>,
-    conclude: impl FnOnce(u64) -> T,
-) -> T {
-    scrubbed::<MESSAGE_STACK, _>(|| {
-        let mut engine = Engine::new();
-        start(&mut engine, keying, associated_data.len() as u64, 0);
-        engine.absorb(Piece::Associated(associated_data));
-        engine.absorb(text);
-        conclude(engine.tag())
-    })
+    text: &mut [u8],
+    tag: &Tag,
+) -> Result<(), GrainError> {
+    let accepted = run(keying, associated_data, text, Some(tag)) as u8 == 1;
+    wipe_stack();
+    if accepted { Ok(()) } else { Err(GrainError::InvalidTag) }
 }
 
-#[derive(Default)]
-struct Words([u32; 4]);
-
-impl Words {
-    fn new(bytes: &[u8; 16]) -> Self {
-        Self(core::array::from_fn(|index| bytes.tap(32 * index)))
-    }
+/// Seals a message and returns its tag, or opens one and returns 1 if `received` is its tag.
+///
+/// One function does both, to spare flash. The right tag for a forgery is a secret too, so it never
+/// leaves this frame.
+#[inline(never)]
+fn run(keying: Keying<'_>, associated_data: &[u8], text: &mut [u8], received: Option<&Tag>) -> u64 {
+    let mut engine = Engine::new();
+    engine.start(keying.schedule, keying.key, keying.nonce, 0);
+    engine.absorb(Piece::Associated(Prefix::new(associated_data.len() as u64).as_bytes()));
+    engine.absorb(Piece::Associated(associated_data));
+    engine.absorb(if received.is_some() { Piece::Open(text) } else { Piece::Seal(text) });
+    let computed = engine.tag();
+    // The caller wipes the whole frame.
+    mem::forget(engine);
+    let Some(received) = received else { return computed };
+    verify(computed, received).inspect_err(|_| text.iter_mut().zeroize()).is_ok().into()
 }
 
-impl Taps for Words {
-    type Word = u32;
-
-    #[inline(always)]
-    fn tap(&self, index: usize) -> u32 {
-        match (index / 32, index % 32) {
-            (word, 0) => self.0[word],
-            (word, shift) => self.0[word] >> shift | self.0[word + 1] << (32 - shift),
-        }
-    }
-}
-
-impl Register for Words {
-    const WIDTH: usize = 32;
-
-    #[inline(always)]
-    fn shift_in(&mut self, word: u32) {
-        self.0 = [self.0[1], self.0[2], self.0[3], word];
-    }
-}
-
-pub struct Engine {
-    generator: Generator<Words>,
-    accumulator: u64,
-    register: u64,
-    output: u32,
-    output_bits: u8,
-}
-
-impl Engine {
-    pub fn new() -> Self {
-        let generator = Generator { s: Words::default(), b: Words::default() };
-        Self { generator, accumulator: 0, register: 0, output: 0, output_bits: 0 }
-    }
-
-    pub fn start(
-        &mut self,
-        schedule: Schedule,
-        key: &[u8; 16],
-        nonce: &[u8; 12],
-        _expected: usize,
-    ) {
-        self.generator = Generator { s: Words::new(&padded_nonce(nonce)), b: Words::new(key) };
-        let mut filled = Words::default();
-        self.generator.initialize(schedule, key, &mut filled);
-        self.accumulator = u64::from(filled.0[0]) | u64::from(filled.0[1]) << 32;
-        self.register = u64::from(filled.0[2]) | u64::from(filled.0[3]) << 32;
-    }
-
-    pub fn absorb(&mut self, piece: Piece<'_>) {
-        match piece {
-            Piece::Associated(bytes) => bytes.iter().for_each(|&byte| _ = self.byte(byte, false)),
-            Piece::Verify(bytes) => bytes.iter().for_each(|&byte| _ = self.byte(byte, true)),
-            Piece::Seal(bytes) => bytes.iter_mut().for_each(|byte| *byte = self.byte(*byte, false)),
-            Piece::Open(bytes) => bytes.iter_mut().for_each(|byte| *byte = self.byte(*byte, true)),
-        }
-    }
-
-    pub fn tag(&mut self) -> u64 {
-        self.accumulator ^ self.register
-    }
-
-    fn byte(&mut self, input: u8, encrypted: bool) -> u8 {
-        if self.output_bits == 0 {
-            let [f, g, y] = evaluate(&self.generator.s, &self.generator.b);
-            self.generator.s.shift_in(f);
-            self.generator.b.shift_in(g);
-            (self.output, self.output_bits) = (y, 32);
-        }
-        let mut output = input;
-        for bit in 0..8 {
-            output ^= (self.output as u8 & 1) << bit;
-            let plain = if encrypted { output } else { input };
-            self.accumulator ^= self.register & u64::from(plain >> bit & 1).wrapping_neg();
-            self.register = self.register >> 1 | u64::from(self.output >> 1) << 63;
-            self.output >>= 2;
-        }
-        self.output_bits -= 16;
-        output
-    }
-}
-
-impl Drop for Engine {
-    fn drop(&mut self) {
-        self.generator.s.0.zeroize();
-        self.generator.b.0.zeroize();
-        self.accumulator.zeroize();
-        self.register.zeroize();
-        self.output.zeroize();
-    }
+/// `zeroize_stack`, without the flash and the extra frame of the `memset` that it calls.
+#[inline(never)]
+fn wipe_stack() {
+    const WORDS: usize = RUN_STACK / size_of::<usize>();
+    // Unrolled, the loop would be a sixth of a narrow core's flash.
+    let count = if cfg!(narrow) { instructions::opaque(WORDS as _) as usize } else { WORDS };
+    [MaybeUninit::<usize>::uninit(); WORDS].iter_mut().take(count).for_each(Zeroize::zeroize);
 }

@@ -281,8 +281,6 @@ impl<const WIDTH: usize> Taps for Bits<WIDTH> {
 }
 
 impl<const WIDTH: usize> Register for Bits<WIDTH> {
-    const WIDTH: usize = WIDTH;
-
     fn shift_in(&mut self, word: u32) {
         self.0 = self.0 >> WIDTH | u128::from(word) << (128 - WIDTH);
     }

@@ -39,8 +39,6 @@ impl<I: Isa> Taps for Windows<I> {
 }
 
 impl<I: Isa> Register for Windows<I> {
-    const WIDTH: usize = 32;
-
     #[inline(always)]
     fn shift_in(&mut self, word: Tap<I>) {
         let [_, second, third, last] = self.windows;
