@@ -16,7 +16,7 @@ from emulators import Emulator, Mspdebug, Qemu, Simavr, Trace, Unicorn
 
 HERE = Path(__file__).parent
 TAG_BYTES = 8
-CALL_BYTES = 48
+CALL_BYTES = 176
 
 
 @dataclass(frozen=True)

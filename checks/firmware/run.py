@@ -91,9 +91,7 @@ def main() -> None:
                 continue
             check_image(target, level, "slices", plan(target, level, thorough))
             if thorough:
-                check_image(
-                    target, level, "others", [checks.long_vectors, plan(target, level, False)[1]]
-                )
+                check_image(target, level, "others", plan(target, level, False)[:3])
         if arguments.action != "table":
             check_controls(target, thorough)
 

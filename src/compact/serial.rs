@@ -3,12 +3,10 @@
 #[cfg(any(target_arch = "avr", thumb2))]
 use super::instructions::authenticate;
 use super::instructions::in_order;
-use super::registers::{Registers, WORD_BITS, WORDS, Word, Words, words, zeros};
+use super::registers::{Registers, WORD_BITS, Word, Words, words, zeros};
 use crate::generator::Schedule;
 use crate::piece::Piece;
 use zeroize::Zeroize;
-
-const TAG_WORDS: usize = WORDS / 2;
 
 #[repr(C)]
 pub struct Engine {
@@ -90,12 +88,12 @@ impl Drop for Engine {
 #[cfg(not(any(target_arch = "avr", thumb2)))]
 #[inline(always)]
 fn authenticate(state: &mut Words, plain: u8, output: u16) {
-    use super::instructions::opaque;
+    use super::{instructions::opaque, registers::WORDS};
     let (mut plain, mut stream) = (Word::from(plain), Word::from(output) >> 1);
     // The hidden count keeps this a loop.
     for _ in 0..opaque(8) {
         let mask = opaque((plain & 1).wrapping_neg());
-        *state = words!(index => match state.get(index + TAG_WORDS) {
+        *state = words!(index => match state.get(index + WORDS / 2) {
             Some(register) => state[index] ^ register & mask,
             None => state[index] >> 1 | state.get(index + 1).unwrap_or(&stream) << (WORD_BITS - 1),
         });

@@ -2,6 +2,7 @@
 #![no_std]
 
 use core::{mem::MaybeUninit, slice};
+use grain_128aead::incremental::{Encryptor, Verifier};
 use grain_128aead::{Grain128Aead, Key, Nonce, aead::KeyInit};
 
 /// The argument of `seal` and `open`, as `images.py` lays it out.
@@ -18,7 +19,12 @@ pub struct Call {
     /// Selects the fault in the `planted` image.
     pub fault: usize,
     cipher: MaybeUninit<Grain128Aead>,
+    /// Off the stack, where the check of wiping would find the caller's own copies.
+    pub encryptor: MaybeUninit<Encryptor>,
+    pub verifier: MaybeUninit<Verifier>,
 }
+
+const _: () = assert!(size_of::<Call>() <= 176, "a state has outgrown 64 bytes");
 
 impl Call {
     #[inline(always)]

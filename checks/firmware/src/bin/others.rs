@@ -3,38 +3,34 @@
 #![no_main]
 
 use firmware_checks::Call;
-use grain_128aead::{AeadInOut, GrainError, TAG_LEN, Tag};
+use grain_128aead::{AeadInOut, TAG_LEN, Tag};
 
 #[unsafe(no_mangle)]
 extern "C" fn seal(call: &mut Call) -> bool {
     let (associated_data, packet) = call.buffers();
     let Some((text, tag)) = packet.split_last_chunk_mut::<TAG_LEN>() else { return false };
-    let seal = || {
-        let mut header = call.cipher().begin(call.nonce, associated_data.len() as u64);
-        for byte in associated_data {
-            header.update(&[*byte])?;
-        }
-        let mut encryptor = header.encryptor()?;
-        let (pieces, rest) = text.as_chunks_mut::<7>();
-        pieces.iter_mut().for_each(|piece| encryptor.update(piece));
-        encryptor.update(rest);
-        Ok::<_, GrainError>(encryptor.finish())
-    };
-    {
-        seal
-    }
-    ().map(|computed| *tag = computed.0).is_ok()
+    call.encryptor.write(call.cipher().encryptor(call.nonce, associated_data));
+    // SAFETY: it has just been written.
+    let encryptor = unsafe { call.encryptor.assume_init_mut() };
+    let (first, rest) = text.split_at_mut(text.len() / 4);
+    encryptor.update(first);
+    encryptor.update(rest);
+    // SAFETY: it is not used again.
+    *tag = unsafe { call.encryptor.assume_init_read() }.finish().0;
+    true
 }
 
+/// The verdict is the verifier's. The trait's shows in the text, which it opens or zeroes.
 #[unsafe(no_mangle)]
 extern "C" fn open(call: &mut Call) -> bool {
     let (associated_data, packet) = call.buffers();
     let Some((text, tag)) = packet.split_last_chunk_mut::<TAG_LEN>() else { return false };
     let tag: &Tag = (&*tag).into();
-    let mut verifier = call.cipher().verifier(call.nonce, associated_data);
-    verifier.update(text);
-    let verified = verifier.finish(tag).is_ok();
+    call.verifier.write(call.cipher().verifier(call.nonce, associated_data));
+    // SAFETY: it has just been written.
+    unsafe { call.verifier.assume_init_mut() }.update(text);
+    // SAFETY: it is not used again.
+    let verdict = unsafe { call.verifier.assume_init_read() }.finish(tag);
     _ = call.cipher().decrypt_inout_detached(call.nonce, associated_data, text.into(), tag);
-    // The verdict is the verifier's, and the trait's shows in the text: opened, or zeroed.
-    verified
+    verdict.is_ok()
 }
