@@ -7,8 +7,9 @@ use crate::piece::Piece;
 use crate::{GrainError, Tag};
 use subtle::ConstantTimeEq;
 use zeroize::zeroize_stack;
-#[cfg(wide)]
-use {crate::engine::whole, zeroize::zeroize_bytes};
+
+// Each engine runs a whole message its own way: for speed on a host, for size on a microcontroller.
+pub use crate::engine::{open, seal};
 
 /// What a message is sealed under.
 #[derive(Clone, Copy)]
@@ -26,26 +27,6 @@ pub fn start(engine: &mut Engine, keying: Keying<'_>, associated_len: u64, expec
     let expected = expected.saturating_add(prefix.as_bytes().len());
     engine.start(keying.schedule, keying.key, keying.nonce, expected);
     engine.absorb(Piece::Associated(prefix.as_bytes()));
-}
-
-#[cfg(not(wide))]
-pub use crate::engine::{open, seal};
-
-#[cfg(wide)]
-pub fn seal(keying: Keying<'_>, associated_data: &[u8], text: &mut [u8]) -> Tag {
-    whole(keying, associated_data, Piece::Seal(text), |tag| tag).to_le_bytes().into()
-}
-
-#[cfg(wide)]
-pub fn open(
-    keying: Keying<'_>,
-    associated_data: &[u8],
-    text: &mut [u8],
-    tag: &Tag,
-) -> Result<(), GrainError> {
-    // The right tag for a forgery is a secret too, so it never leaves the wiped frames.
-    whole(keying, associated_data, Piece::Open(text), |computed| verify(computed, tag))
-        .inspect_err(|_| zeroize_bytes(text))
 }
 
 /// Compares tags in constant time. The verdict is the one value that may steer a branch.

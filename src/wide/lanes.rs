@@ -2,7 +2,7 @@
 //! handed to the single-message engine.
 
 use super::isa::{Isa, Task};
-use super::pad::{PAD, Pad};
+use super::pad::{PAD, Pad, Pads};
 use super::slices::{LANES, RUN, Slices};
 use super::{Absorb, Engine, MESSAGE_STACK};
 use crate::backend::{Portable, dispatch};
@@ -12,10 +12,11 @@ use crate::length::Prefix;
 use crate::piece::Piece;
 use crate::session::{scrubbed, verify};
 use core::ops::Range;
-use zeroize::{optimization_barrier, zeroize_bytes};
+use zeroize::zeroize_bytes;
 
 /// The stack that a group may leave secrets in.
-const GROUP_STACK: usize = size_of::<Slices>() + size_of::<Pads>() + 2 * MESSAGE_STACK + 4096;
+const GROUP_STACK: usize =
+    size_of::<Slices>() + size_of::<Pads<LANES>>() + 2 * MESSAGE_STACK + 4096;
 
 /// Runs lanes that are sorted from longest to shortest, 64 at a time. The last group must have at
 /// least [`Isa::FEWEST_LANES`].
@@ -27,15 +28,6 @@ pub fn run_lanes(lanes: &mut [Lane<'_, '_>]) {
 pub struct Lane<'w, 'a> {
     pub length: usize,
     pub job: Option<&'w mut Job<'a>>,
-}
-
-struct Pads([Pad; LANES]);
-
-impl Drop for Pads {
-    fn drop(&mut self) {
-        self.0.fill(Pad::EMPTY);
-        optimization_barrier(self);
-    }
 }
 
 struct Groups<'l, 'w, 'a>(&'l mut [Lane<'w, 'a>]);

@@ -13,7 +13,7 @@ mod whole;
 mod windows;
 
 pub use sorting::run_batch;
-pub use whole::whole;
+pub use whole::{open, seal};
 
 use crate::backend::dispatch;
 use crate::generator::Schedule;
@@ -27,7 +27,7 @@ use zeroize::optimization_barrier;
 
 /// The stack that a call may leave secrets in, if the engine is in it and if it is not.
 pub const MESSAGE_STACK: usize = size_of::<Engine>() + PIECE_STACK + 256;
-pub const PIECE_STACK: usize = 896;
+pub const PIECE_STACK: usize = if cfg!(small) { 1536 } else { 896 };
 
 /// The state of one message.
 pub struct Engine {

@@ -4,6 +4,7 @@ use super::bytes::{array, array_mut, word};
 use super::isa::{Isa, OVERREAD, Vector, swap_bits};
 use crate::piece::Piece;
 use core::ops::Range;
+use zeroize::optimization_barrier;
 
 /// The most input bytes that one pad covers.
 pub const PAD: usize = 128;
@@ -81,5 +82,16 @@ impl Pad {
         if let Piece::Seal(bytes) = piece {
             isa.xor(&mut bytes[range], keystream);
         }
+    }
+}
+
+/// Pads that are wiped on drop.
+pub struct Pads<const N: usize>(pub [Pad; N]);
+
+impl<const N: usize> Drop for Pads<N> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        self.0.fill(Pad::EMPTY);
+        optimization_barrier(self);
     }
 }

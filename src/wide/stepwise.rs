@@ -6,6 +6,7 @@ use super::isa::{Isa, Task};
 use super::windows::{KeyTaps, Windows};
 use crate::generator::{Generator, padded_nonce};
 use crate::session::Keying;
+use zeroize::optimization_barrier;
 
 /// The most input that is generated for in this way. Beyond it the tapes are faster.
 pub const SHORT: usize = 32;
@@ -15,7 +16,7 @@ pub const SHORT: usize = 32;
 const FIRST_OUTPUT: usize = 256;
 const FREE_RUNNING: usize = 384;
 
-/// What initialization leaves. It lives only in stack that is wiped after the call.
+/// What initialization leaves.
 pub struct Initialized {
     /// The output from [`FIRST_OUTPUT`] on, and the byte of it where the input begins.
     output: [[u8; 4]; 8 + SHORT / 2],
@@ -37,6 +38,14 @@ impl Initialized {
     #[inline(always)]
     pub fn output(&self) -> &[u8] {
         &self.output.as_flattened()[self.input_at..]
+    }
+}
+
+impl Drop for Initialized {
+    #[inline(always)]
+    fn drop(&mut self) {
+        (self.output, self.s, self.b) = ([[0; 4]; _], [0; 2], [0; 2]);
+        optimization_barrier(self);
     }
 }
 

@@ -1,17 +1,34 @@
 //! A message that is all there at once.
 
 use super::isa::{Isa, Task, Vector};
-use super::pad::Pad;
+use super::pad::{Pad, Pads};
 use super::stepwise::{Initialize, Initialized, SHORT};
 use super::{Engine, PIECE_STACK};
 use crate::backend::dispatch;
 use crate::length::Prefix;
 use crate::piece::Piece;
-use crate::session::{Keying, scrubbed};
+use crate::session::{Keying, scrubbed, verify};
+use crate::{GrainError, Tag};
+use zeroize::zeroize_bytes;
+
+pub fn seal(keying: Keying<'_>, associated_data: &[u8], text: &mut [u8]) -> Tag {
+    run(keying, associated_data, Piece::Seal(text), |tag| tag).to_le_bytes().into()
+}
+
+pub fn open(
+    keying: Keying<'_>,
+    associated_data: &[u8],
+    text: &mut [u8],
+    tag: &Tag,
+) -> Result<(), GrainError> {
+    // The right tag for a forgery is a secret too, so it never leaves the wiped frames.
+    run(keying, associated_data, Piece::Open(text), |computed| verify(computed, tag))
+        .inspect_err(|_| zeroize_bytes(text))
+}
 
 /// Processes a whole message, and passes its tag to `conclude` before the stack is wiped.
 #[inline(always)]
-pub fn whole<T>(
+fn run<T>(
     keying: Keying<'_>,
     associated_data: &[u8],
     text: Piece<'_>,
@@ -22,9 +39,8 @@ pub fn whole<T>(
     let message =
         &mut Message { keying, header: [prefix.as_bytes(), associated_data], text, length };
     if length <= SHORT {
-        return scrubbed::<{ PIECE_STACK + size_of::<Pad>() }, _>(|| {
-            conclude(dispatch(Short(message)))
-        });
+        let Pads([pad]) = &mut Pads([Pad::EMPTY]);
+        return scrubbed::<PIECE_STACK, _>(|| conclude(dispatch(Short(message, pad))));
     }
     let mut engine = Engine::new();
     scrubbed::<PIECE_STACK, _>(|| conclude(dispatch(Long(message, &mut engine))))
@@ -37,15 +53,15 @@ struct Message<'a> {
     length: usize,
 }
 
-struct Short<'a, 'm>(&'a mut Message<'m>);
+struct Short<'a, 'm>(&'a mut Message<'m>, &'a mut Pad);
 
 impl Task for Short<'_, '_> {
     type Output = u64;
 
     #[inline(always)]
     fn run<I: Isa>(self, isa: I) -> u64 {
-        let Message { keying, header, text, length } = self.0;
-        let (mut initialized, mut pad) = (Initialized::EMPTY, Pad::EMPTY);
+        let Self(Message { keying, header, text, length }, pad) = self;
+        let mut initialized = Initialized::EMPTY;
         isa.enter(Initialize { keying, input_len: *length, into: &mut initialized });
         pad.set_authenticator(initialized.authenticator());
         for at in (0..2 * *length).step_by(I::Vector::BYTES) {
