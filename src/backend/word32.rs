@@ -31,7 +31,8 @@ pub fn in_order(word: u32) -> u32 {
 }
 
 /// The low and high halves of a carry-less product.
-#[cfg(all(target_feature = "zbkc", not(serial)))]
+#[cfg(target_feature = "zbkc")]
+#[cfg_attr(serial, allow(dead_code))]
 #[inline(always)]
 pub fn carryless_product(x: u32, y: u32) -> (u32, u32) {
     let (low, high);

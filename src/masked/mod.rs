@@ -11,10 +11,21 @@
 #[cfg_attr(not(gadgets), path = "portable.rs")]
 mod gadgets;
 mod key;
-mod linear;
 mod memory;
 mod shared;
 mod state;
+
+/// The compact engine's authenticator, which runs here on one share at a time. Not every target
+/// builds that engine, so its files are named directly.
+#[path = "../compact"]
+#[allow(clippy::duplicate_mod)]
+mod linear {
+    #[path = "../backend/word32.rs"]
+    #[allow(dead_code)]
+    mod instructions;
+    pub mod product;
+    pub mod split;
+}
 
 use crate::cipher::{open_packet, seal_packet};
 use crate::session::scrubbed;

@@ -1,7 +1,7 @@
 //! One message in shares: the generator through the gadgets, and all that is linear share by share.
 
 use super::key::SharedKey;
-use super::linear::{accumulate, split};
+use super::linear::{product::middle, split::split};
 use super::memory::{
     ACCUMULATOR, B, BLOCK_STEPS, Cells, KEY, Memory, S, STREAM, Share, Y, isolated,
 };
@@ -73,7 +73,7 @@ impl<'a> State<'a> {
                     self.plaintext.as_flattened_mut().get_mut(start..).unwrap_or_default(),
                     header,
                 );
-                header.split_off(..taken);
+                *header = &header[taken..];
                 start += taken;
             }
             let chunk =
@@ -156,16 +156,11 @@ impl<'a> State<'a> {
             *padding = 1;
         }
         self.memory.each_share(|_, share| {
-            let mut sum = [share[ACCUMULATOR], share[ACCUMULATOR + 1]];
             for (word, bytes) in self.plaintext.iter().enumerate().take(len / 4 + 1) {
-                let at = STREAM + word;
-                accumulate(
-                    &mut sum,
-                    u32::from_le_bytes(*bytes),
-                    &[share[at], share[at + 1], share[at + 2]],
-                );
+                let (m, r) = (u32::from_le_bytes(*bytes), STREAM + word);
+                share[ACCUMULATOR] ^= middle(m, share[r], share[r + 1]);
+                share[ACCUMULATOR + 1] ^= middle(m, share[r + 1], share[r + 2]);
             }
-            [share[ACCUMULATOR], share[ACCUMULATOR + 1]] = sum;
             share.copy_within(STREAM + BLOCK_WORDS.., STREAM);
             rewind(share);
         });
