@@ -8,6 +8,7 @@ mod model;
 mod packets;
 
 mod calls;
+mod extras;
 mod input;
 mod whole;
 
@@ -32,6 +33,7 @@ targets! {
     model: whole::against_the_model,
     batch: whole::batch,
     pieces: calls::pieces,
+    extras: extras::extras,
 }
 
 /// A pinned back end that the CPU lacks would silently give way to `portable`.
