@@ -70,26 +70,27 @@ impl<'a> Cells<'a> {
     }
 }
 
-/// Runs `work` for each share, with no value of one left in the core when the other arrives.
+/// Runs `work` for share 0 and share 1, with no value of one left in the core when the other arrives.
 #[inline(always)]
 pub fn each_isolated(mut work: impl FnMut(usize)) {
-    isolated(0, &mut work);
-    isolated_deeper(1, &mut work);
-}
-
-/// Keeps one share's spills off the stack that holds the other's: overwriting those would leak too.
-#[inline(never)]
-fn isolated_deeper(argument: usize, work: &mut dyn FnMut(usize)) {
-    let gap = MaybeUninit::<[usize; 48]>::uninit();
-    black_box(&gap);
-    isolated(argument, work);
-    black_box(&gap);
+    let mut work = |second: bool| work(second.into());
+    isolated(false, &mut work);
+    deeper(|| isolated(true, &mut work));
 }
 
 /// Runs `work` in a call that the compiler cannot see into. Its return restores the callee-saved
 /// registers, and `scrub` clears the rest.
 #[inline(always)]
-pub fn isolated(argument: usize, work: &mut dyn FnMut(usize)) {
-    black_box(work)(argument);
+pub fn isolated<T, F: FnMut(T)>(argument: T, work: &mut F) {
+    black_box::<fn(&mut F, T)>(|work, argument| work(argument))(work, argument);
     scrub();
+}
+
+/// Keeps one share's spills off the stack that holds the other's: overwriting those would leak too.
+#[inline(never)]
+fn deeper(work: impl FnOnce()) {
+    let gap = MaybeUninit::<[usize; 48]>::uninit();
+    black_box(&gap);
+    work();
+    black_box(&gap);
 }

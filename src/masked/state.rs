@@ -39,11 +39,10 @@ impl<'a> State<'a> {
 
     /// Refreshes the key's shares, and runs the initialization on them.
     pub fn start(&mut self, key: &mut SharedKey, nonce: &Nonce) {
-        let fresh =
-            self.memory.random.as_flattened_mut().first_chunk_mut().expect("19 words hold a key");
-        self.rng.fill_bytes(fresh);
+        let mut fresh = [0; 16];
+        self.rng.fill_bytes(&mut fresh);
         // The nonce is public, so its second share is zero. Four steps later it has been masked.
-        let (fresh, nonce) = (*fresh, [padded_nonce(&nonce.0), [0; 16]]);
+        let nonce = [padded_nonce(&nonce.0), [0; 16]];
         self.memory.each_share(|index, share| {
             for word in 0..4 {
                 share[KEY + word] = key.refresh(index, word, fresh.tap(32 * word));
@@ -56,7 +55,7 @@ impl<'a> State<'a> {
             self.memory.each_share(|_, share| {
                 rewind(share);
                 // The last four words of output fill the accumulator and the shift register.
-                share.copy_within(Y + BLOCK_STEPS - 4..Y + BLOCK_STEPS, ACCUMULATOR);
+                copy::<4>(share, Y + BLOCK_STEPS - 4, ACCUMULATOR);
             });
         }
     }
@@ -69,10 +68,8 @@ impl<'a> State<'a> {
             self.plaintext = [[0; 4]; _];
             let mut start = 0;
             for header in &mut headers {
-                let taken = xor_into(
-                    self.plaintext.as_flattened_mut().get_mut(start..).unwrap_or_default(),
-                    header,
-                );
+                let room = self.plaintext.as_flattened_mut().get_mut(start..).unwrap_or_default();
+                let taken = xor_into(room, header);
                 *header = &header[taken..];
                 start += taken;
             }
@@ -93,7 +90,7 @@ impl<'a> State<'a> {
     pub fn release_tag(&mut self) -> Tag {
         let mut tag = 0;
         self.memory.each_share(|_, share| {
-            tag ^= u64::from(share[ACCUMULATOR]) | u64::from(share[ACCUMULATOR + 1]) << 32
+            tag ^= u64::from(share[ACCUMULATOR]) | u64::from(share[ACCUMULATOR + 1]) << 32;
         });
         tag.to_le_bytes().into()
     }
@@ -107,7 +104,7 @@ impl<'a> State<'a> {
             share[Y + 1] = share[ACCUMULATOR + 1] ^ (complement[index] >> 32) as u32;
         });
         self.rng.fill_bytes(self.memory.random[..6].as_flattened_mut());
-        isolated(0, &mut |_| {
+        isolated((), &mut |()| {
             let (cells, random) = self.memory.cells();
             let context = Context::new(cells.view(0), random);
             and_halves(&context, 32);
@@ -134,7 +131,7 @@ impl<'a> State<'a> {
     fn apply_keystream(&mut self, chunk: &mut [u8], start: usize, direction: Direction) {
         let plaintext = self.plaintext.as_flattened_mut().get_mut(start..).unwrap_or_default();
         if direction == Direction::Seal {
-            isolated(0, &mut |_| _ = xor_into(plaintext, chunk));
+            isolated((), &mut |()| _ = xor_into(plaintext, chunk));
         }
         self.memory.each_share(|_, share| {
             let mut keystream = [[0; 4]; BLOCK_WORDS];
@@ -145,7 +142,7 @@ impl<'a> State<'a> {
             xor_into(chunk, keystream.as_flattened().get(start..).unwrap_or_default());
         });
         if direction == Direction::Open {
-            isolated(0, &mut |_| _ = xor_into(plaintext, chunk));
+            isolated((), &mut |()| _ = xor_into(plaintext, chunk));
         }
     }
 
@@ -161,7 +158,7 @@ impl<'a> State<'a> {
                 share[ACCUMULATOR] ^= middle(m, share[r], share[r + 1]);
                 share[ACCUMULATOR + 1] ^= middle(m, share[r + 1], share[r + 2]);
             }
-            share.copy_within(STREAM + BLOCK_WORDS.., STREAM);
+            copy::<2>(share, STREAM + BLOCK_WORDS, STREAM);
             rewind(share);
         });
     }
@@ -211,9 +208,15 @@ fn and_halves<'a>(context: &'a Context<'a>, width: usize) {
 /// Moves the registers back to the start of their tapes, after a whole block.
 #[inline(always)]
 fn rewind(share: &mut Share) {
-    for word in 0..4 {
-        share[S + word] = share[S + BLOCK_STEPS + word];
-        share[B + word] = share[B + BLOCK_STEPS + word];
+    copy::<4>(share, S + BLOCK_STEPS, S);
+    copy::<4>(share, B + BLOCK_STEPS, B);
+}
+
+/// `copy_within`, which at opt-level z would be a call with a panic path.
+#[inline(always)]
+fn copy<const WORDS: usize>(share: &mut Share, from: usize, to: usize) {
+    for word in 0..WORDS {
+        share[to + word] = share[from + word];
     }
 }
 

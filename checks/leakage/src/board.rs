@@ -7,6 +7,8 @@ use std::collections::HashMap;
 use unicorn_engine::unicorn_const::{Arch, HookType, MemType, Mode, Permission, uc_error};
 use unicorn_engine::{RegisterARM as R, Unicorn};
 
+pub const UNUSED: u8 = 0xa5;
+
 const FLASH_SIZE: usize = 0x4_0000;
 /// An address in flash that holds no code. Calls return to it.
 const EXIT: u64 = 0x100;
@@ -136,6 +138,14 @@ impl Board {
         self.bench().probe.clear();
         self.bench().entropy_drawn = 0;
         (0..REGISTERS).try_for_each(|index| self.set(index, 0))
+    }
+
+    /// The upper half of RAM, where only the stack is. It is then filled with `UNUSED`.
+    pub fn take_stack(&mut self) -> Result<Vec<u8>> {
+        let (start, len) = (RAM + RAM_SIZE as u64 / 2, RAM_SIZE / 2);
+        let stack = emulated(self.cpu.mem_read_as_vec(start, len))?;
+        emulated(self.cpu.mem_write(start, &vec![UNUSED; len]))?;
+        Ok(stack)
     }
 
     fn set(&mut self, index: usize, value: u64) -> Result<()> {

@@ -8,7 +8,7 @@
 //! - A random message also hides the accumulator. So a fixed tag on an empty message is then refused.
 //!   There every secret is a constant of the fixed key, the right tag included, and nothing comes out.
 
-use crate::board::Board;
+use crate::board::{Board, UNUSED};
 use crate::probe::{Model, Site};
 use crate::welch::Moments;
 use anyhow::{Result, ensure};
@@ -166,6 +166,20 @@ impl Experiment {
             Point { call, site, t: t.into() }
         };
         Ok(sites.iter().zip(both).map(point).collect())
+    }
+
+    /// The stack that refusing a packet takes, and how many of its bytes then differ between two keys.
+    pub fn stack(mut self) -> Result<(usize, usize)> {
+        let mut refuse = |key| {
+            self.board.reset()?;
+            self.load(key)?;
+            self.board.take_stack()?;
+            self.process("refuse", AD, &[FORGED_TAG; 4].concat())?;
+            self.board.take_stack()
+        };
+        let (first, second) = (refuse(FIXED_KEY)?, refuse([0; 16])?);
+        let depth = first.iter().skip_while(|&&byte| byte == UNUSED).count();
+        Ok((depth, first.iter().zip(second).filter(|&(&a, b)| a != b).count()))
     }
 
     /// Instructions to seal and to open at these lengths, and the random bytes drawn to seal.

@@ -46,6 +46,7 @@ fn cost(image: &[u8]) -> Result<bool> {
 
 fn leakage(image: &[u8], traces: usize, curves: Option<&String>) -> Result<bool> {
     ensure!((100..=4_000_000).contains(&traces), "a set takes from 100 to 4,000,000 traces");
+    wiping(image)?;
     let few = (traces / 10).clamp(100, 1000);
     let unmasked = control(image, Subject::Unmasked, few, &CALLS[1..])?;
     control(image, Subject::ZeroMasks, few, &CALLS[1..])?;
@@ -67,6 +68,15 @@ fn leakage(image: &[u8], traces: usize, curves: Option<&String>) -> Result<bool>
     println!("largest |t| in one set alone, which chance can take past {THRESHOLD}: {alone:.2}");
     println!("largest |t| in both sets: {both:.2}");
     Ok(leaks.is_empty())
+}
+
+/// The cipher must wipe its stack. The careless check, which keeps the right tag, is the control.
+fn wiping(image: &[u8]) -> Result<()> {
+    let (depth, left) = Experiment::new(image, Subject::Masked)?.stack()?;
+    let (_, left_by_control) = Experiment::new(image, Subject::CarelessCheck)?.stack()?;
+    println!("stack: {depth} bytes, {left} left secret ({left_by_control} by the control)");
+    ensure!(left == 0 && left_by_control > 0, "the check of wiping failed");
+    Ok(())
 }
 
 /// A control must leak in each of `calls`, in each model.
