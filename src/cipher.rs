@@ -178,8 +178,8 @@ impl<V: Version> KeySizeUser for Grain<V> {
 impl<V: Version> KeyInit for Grain<V> {
     #[inline]
     fn new(key: &Key) -> Self {
-        // As an integer, the copy stays in line where a small core would link `memcpy` for it.
-        Self { key: u128::from_ne_bytes(key.0).to_ne_bytes(), version: PhantomData }
+        // Through an integer, the copy stays in line. Otherwise a small core links `memcpy` for it.
+        Self { key: u128::from_be_bytes(key.0).to_be_bytes(), version: PhantomData }
     }
 }
 

@@ -112,3 +112,28 @@ pub fn authenticate([a0, a1, a2, a3, r0, r1, r2, r3]: &mut [u16; 8], plain: u8, 
         );
     }
 }
+
+/// `serial::authenticate`, through the carry flag. The accumulator stays in memory.
+#[cfg(target_arch = "msp430")]
+#[inline(always)]
+pub fn authenticate([sum @ .., r0, r1, r2, r3]: &mut [u16; 8], plain: u8, output: u16) {
+    // SAFETY: the instructions touch only their operands, the flags and the 8 bytes of `sum`.
+    unsafe {
+        asm!(
+            "2: rrc {plain}",
+            "subc {skip}, {skip}",
+            "mov {r0}, {masked}", "bic {skip}, {masked}", "xor {masked}, 0({sum})",
+            "mov {r1}, {masked}", "bic {skip}, {masked}", "xor {masked}, 2({sum})",
+            "mov {r2}, {masked}", "bic {skip}, {masked}", "xor {masked}, 4({sum})",
+            "mov {r3}, {masked}", "bic {skip}, {masked}", "xor {masked}, 6({sum})",
+            "rrc {output}", "rrc {output}", "rrc {r3}", "rrc {r2}", "rrc {r1}", "rrc {r0}",
+            "dec {bits}",
+            "jnz 2b",
+            sum = in(reg) sum.as_mut_ptr(),
+            r0 = inout(reg) *r0, r1 = inout(reg) *r1, r2 = inout(reg) *r2, r3 = inout(reg) *r3,
+            plain = inout(reg) u16::from(plain) => _, output = inout(reg) output => _,
+            bits = inout(reg) 8_u16 => _, skip = out(reg) _, masked = out(reg) _,
+            options(nostack),
+        );
+    }
+}

@@ -52,15 +52,21 @@ struct Sums {
 }
 
 impl Sums {
+    /// Written out, as a loop would stay one at opt-level s, and shift by variable amounts.
     #[inline(always)]
-    fn add_byte(&mut self, first: u32) {
-        for pair in 0..4 {
-            let i = first + 2 * pair;
-            (self.low, self.high) = (opaque(self.low), opaque(self.high));
-            let window = self.low >> i | self.high << 1 << (31 - i);
-            self.even = opaque(self.even ^ self.mask(i) & window);
-            self.odd = opaque(self.odd ^ self.mask(i + 1) & window);
-        }
+    fn add_byte(&mut self, i: u32) {
+        self.add_pair(i);
+        self.add_pair(i + 2);
+        self.add_pair(i + 4);
+        self.add_pair(i + 6);
+    }
+
+    #[inline(always)]
+    fn add_pair(&mut self, i: u32) {
+        (self.low, self.high) = (opaque(self.low), opaque(self.high));
+        let window = self.low >> i | self.high << 1 << (31 - i);
+        self.even = opaque(self.even ^ self.mask(i) & window);
+        self.odd = opaque(self.odd ^ self.mask(i + 1) & window);
     }
 
     #[inline(always)]

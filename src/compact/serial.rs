@@ -1,6 +1,6 @@
 //! The smallest engine: a byte of input at a time, authenticated bit by bit.
 
-#[cfg(any(target_arch = "avr", thumb2))]
+#[cfg(any(narrow, thumb2))]
 use super::instructions::authenticate;
 use super::instructions::in_order;
 use super::registers::{Registers, WORD_BITS, Word, Words, words, zeros};
@@ -85,20 +85,18 @@ impl Drop for Engine {
 }
 
 /// Clocks the authenticator once for each bit of `plain`, and feeds it the odd bits of `output`.
-#[cfg(not(any(target_arch = "avr", thumb2)))]
+#[cfg(not(any(narrow, thumb2)))]
 #[inline(always)]
 fn authenticate(state: &mut Words, plain: u8, output: u16) {
-    use super::{instructions::opaque, registers::WORDS};
-    let (mut plain, mut stream) = (Word::from(plain), Word::from(output) >> 1);
-    // The hidden count keeps this a loop.
-    for _ in 0..opaque(8) {
-        let mask = opaque((plain & 1).wrapping_neg());
-        *state = words!(index => match state.get(index + WORDS / 2) {
-            Some(register) => state[index] ^ register & mask,
-            None => state[index] >> 1 | state.get(index + 1).unwrap_or(&stream) << (WORD_BITS - 1),
-        });
+    let (mut plain, mut stream) = (u32::from(plain), u32::from(output) >> 1);
+    let [mut a0, mut a1, mut r0, mut r1] = *state;
+    for _ in 0..8 {
+        let mask = super::instructions::opaque((plain & 1).wrapping_neg());
+        (a0, a1) = (a0 ^ r0 & mask, a1 ^ r1 & mask);
+        (r0, r1) = (r0 >> 1 | r1 << 31, r1 >> 1 | stream << 31);
         (plain, stream) = (plain >> 1, stream >> 2);
     }
+    *state = [a0, a1, r0, r1];
 }
 
 /// The barriers keep the compiler from trading these masks for costlier ones.

@@ -1,11 +1,13 @@
 //! The engine for speed on 32-bit cores: four bytes of input at a time.
 
+use super::instructions::opaque;
 use super::product::middle;
 use super::registers::{Registers, zeros};
 use super::split::split;
 use crate::generator::Schedule;
 use crate::piece::Piece;
 use core::mem;
+use core::sync::atomic::{Ordering, compiler_fence};
 use zeroize::Zeroize;
 
 #[repr(C)]
@@ -75,7 +77,10 @@ impl Engine {
         // Two steps in line pay only where both registers stay in the CPU's.
         (self.word, self.upcoming) = if cfg!(all(any(thumb2, target_arch = "riscv32"), not(small)))
         {
-            split(registers.step_inline(), registers.step_inline())
+            let first = opaque(registers.step_inline());
+            // Mixed together, the steps would spill.
+            compiler_fence(Ordering::SeqCst);
+            split(first, opaque(registers.step_inline()))
         } else {
             split(registers.step(), registers.step())
         };

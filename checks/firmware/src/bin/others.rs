@@ -9,7 +9,7 @@ use grain_128aead::{AeadInOut, TAG_LEN, Tag};
 extern "C" fn seal(call: &mut Call) -> bool {
     let (associated_data, packet) = call.buffers();
     let Some((text, tag)) = packet.split_last_chunk_mut::<TAG_LEN>() else { return false };
-    call.encryptor.write(call.cipher().encryptor(call.nonce, associated_data));
+    start(call, associated_data);
     // SAFETY: it has just been written.
     let encryptor = unsafe { call.encryptor.assume_init_mut() };
     let (first, rest) = text.split_at_mut(text.len() / 4);
@@ -18,6 +18,12 @@ extern "C" fn seal(call: &mut Call) -> bool {
     // SAFETY: it is not used again.
     *tag = unsafe { call.encryptor.assume_init_read() }.finish().0;
     true
+}
+
+/// Apart, so that the next call wipes any copy that this move leaves.
+#[inline(never)]
+fn start(call: &mut Call, associated_data: &[u8]) {
+    call.encryptor.write(call.cipher().encryptor(call.nonce, associated_data));
 }
 
 /// The verdict is the verifier's. The trait's shows in the text, which it opens or zeroes.
