@@ -5,7 +5,7 @@
 //! and is complete by a few hundred; smaller batches run one by one, as do all batches on 32-bit and
 //! smaller targets.
 //!
-//! Nothing is allocated. A batch uses at most 112 KiB of stack on a 64-bit host, whatever its size.
+//! Nothing is allocated. A batch uses at most 120 KiB of stack on a 64-bit host, whatever its size.
 //!
 //! ```
 //! use grain_128aead::{Grain128Aead, KeyInit, Nonce, Tag, batch};

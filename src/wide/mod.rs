@@ -9,6 +9,7 @@ mod slices;
 mod sorting;
 mod stepwise;
 mod tape;
+mod transpose;
 mod whole;
 mod windows;
 

@@ -5,6 +5,7 @@
 
 use super::bytes::{array, array_mut, halves, set_halves, word};
 use super::isa::{Isa, Vector};
+use super::transpose::{Matrices, ROW, transpose};
 use crate::generator::{Schedule, evaluate};
 use crate::word::Taps;
 use zeroize::zeroize_bytes;
@@ -17,22 +18,23 @@ const CLOCKS: usize = 16 * RUN;
 /// The bytes in a slice, and in a register's slices.
 const SLICE: usize = LANES / 8;
 const STATE: usize = SLICE * 128;
-/// The bytes in a row of the matrix: a word from each of eight 64-by-64 bit matrices.
-const ROW: usize = 64;
+/// The bytes in a tape, and in a cache line.
+const TAPE: usize = STATE + SLICE * CLOCKS;
+const LINE: usize = 64;
 
 #[repr(C, align(64))]
 pub struct Slices {
-    s: [u8; STATE + SLICE * CLOCKS],
-    b: [u8; STATE + SLICE * CLOCKS],
+    s: Tape,
+    b: Tape,
     y: [u8; SLICE * CLOCKS],
     key: [u8; STATE + ROW],
     /// A row for each lane on one side of a transposition, and for each bit on the other.
-    matrix: [[u8; ROW]; LANES],
+    matrix: Matrices,
 }
 
 impl Slices {
     pub const EMPTY: Self =
-        Self { s: [0; _], b: [0; _], y: [0; _], key: [0; _], matrix: [[0; _]; _] };
+        Self { s: Tape::EMPTY, b: Tape::EMPTY, y: [0; _], key: [0; _], matrix: [[0; _]; _] };
 
     /// Gives a lane the registers that it starts initialization with.
     #[inline(always)]
@@ -48,11 +50,11 @@ impl Slices {
         for (bit, row) in self.matrix.iter().enumerate() {
             for half in 0..2 {
                 let at = SLICE * (64 * half + bit);
-                copy_slice(isa, &row[8 * half..], &mut self.s[at..]);
-                copy_slice(isa, &row[16 + 8 * half..], &mut self.b[at..]);
+                copy_slice(isa, &row[8 * half..], &mut self.s.slices[at..]);
+                copy_slice(isa, &row[16 + 8 * half..], &mut self.b.slices[at..]);
             }
         }
-        *array_mut::<STATE>(&mut self.key, 0) = *array(&self.b, 0);
+        *array_mut::<STATE>(&mut self.key, 0) = *array(&self.b.slices, 0);
         self.advance(isa, schedule, 0, schedule.clocks());
         let filled = array(&self.y, SLICE * schedule.clocks() - STATE);
         unslice(isa, &mut self.matrix, [filled]);
@@ -89,7 +91,7 @@ impl Slices {
     /// Takes the registers out of the slices, ready for [`Self::registers`].
     #[inline(always)]
     pub fn unload<I: Isa>(&mut self, isa: I) {
-        unslice(isa, &mut self.matrix, [array(&self.s, 0), array(&self.b, 0)]);
+        unslice(isa, &mut self.matrix, [array(&self.s.slices, 0), array(&self.b.slices, 0)]);
     }
 
     /// A lane's `s` and `b`.
@@ -101,37 +103,35 @@ impl Slices {
     /// Runs `clocks` clocks from clock `first`, and moves the state back to the start of the tapes.
     #[inline(always)]
     fn advance<I: Isa>(&mut self, isa: I, schedule: Schedule, first: usize, clocks: usize) {
-        let end = SLICE * clocks.min(CLOCKS);
+        let (end, width) = (SLICE * clocks.min(CLOCKS), I::Vector::BYTES);
+        self.s.prepare::<I>();
+        self.b.prepare::<I>();
         // Two vectors at a time, because taps that are a vector apart then share their loads.
-        for first_at in (0..end).step_by(2 * I::Vector::BYTES) {
-            let second_at = first_at + I::Vector::BYTES;
+        for at in (0..end).step_by(2 * width) {
             let evaluated = [
-                (first_at, self.evaluate(isa, first_at)),
-                (second_at, self.evaluate(isa, second_at)),
+                (at, evaluate(&self.s.taps(isa, at, 0), &self.b.taps(isa, at, 0))),
+                (at + width, evaluate(&self.s.taps(isa, at, width), &self.b.taps(isa, at, width))),
             ];
             for (at, values) in evaluated {
                 let [into_s, into_b] =
                     schedule.feed(first + at / SLICE, values, &KeyTaps(isa, &self.key));
-                into_s.store(&mut self.s[at + STATE..]);
-                into_b.store(&mut self.b[at + STATE..]);
+                self.s.store::<I>(into_s, at + STATE);
+                self.b.store::<I>(into_b, at + STATE);
                 values[2].store(&mut self.y[at..]);
             }
         }
-        self.s.copy_within(end..end + STATE, 0);
-        self.b.copy_within(end..end + STATE, 0);
-    }
-
-    #[inline(always)]
-    fn evaluate<I: Isa>(&self, isa: I, at: usize) -> [I::Vector; 3] {
-        evaluate(&SliceTaps(isa, &self.s[at..]), &SliceTaps(isa, &self.b[at..]))
+        self.s.slices.copy_within(end..end + STATE, 0);
+        self.b.slices.copy_within(end..end + STATE, 0);
     }
 }
 
 impl Drop for Slices {
     fn drop(&mut self) {
         for secret in [
-            &mut self.s[..],
-            &mut self.b,
+            &mut self.s.slices[..],
+            &mut self.s.copy,
+            &mut self.b.slices,
+            &mut self.b.copy,
             &mut self.y,
             &mut self.key,
             self.matrix.as_flattened_mut(),
@@ -141,14 +141,63 @@ impl Drop for Slices {
     }
 }
 
-struct SliceTaps<'a, I>(I, &'a [u8]);
+/// A register's slices. Loads bound the speed, and one that straddles two cache lines costs double.
+/// So where a vector is half a line, there is a second copy half a line out of step, and each tap
+/// reads from the copy in which it does not straddle.
+#[repr(C, align(64))]
+struct Tape {
+    slices: [u8; TAPE],
+    copy: [u8; LINE / 2 + TAPE],
+}
+
+impl Tape {
+    const EMPTY: Self = Self { slices: [0; _], copy: [0; _] };
+
+    #[inline(always)]
+    fn is_copied<I: Isa>() -> bool {
+        I::Vector::BYTES == LINE / 2
+    }
+
+    #[inline(always)]
+    fn prepare<I: Isa>(&mut self) {
+        if Self::is_copied::<I>() {
+            *array_mut::<STATE>(&mut self.copy, LINE / 2) = *array(&self.slices, 0);
+        }
+    }
+
+    #[inline(always)]
+    fn store<I: Isa>(&mut self, vector: I::Vector, at: usize) {
+        vector.store(&mut self.slices[at..]);
+        if Self::is_copied::<I>() {
+            vector.store(&mut self.copy[LINE / 2 + at..]);
+        }
+    }
+
+    /// The state at byte `at + offset`. If there is a copy, `at` is the start of a line.
+    #[inline(always)]
+    fn taps<I: Isa>(&self, isa: I, at: usize, offset: usize) -> SliceTaps<'_, I> {
+        SliceTaps {
+            isa,
+            copies: [array(&self.slices, at), array(&self.copy, LINE / 2 + at)],
+            offset,
+        }
+    }
+}
+
+struct SliceTaps<'a, I> {
+    isa: I,
+    copies: [&'a [u8; STATE]; 2],
+    offset: usize,
+}
 
 impl<I: Isa> Taps for SliceTaps<'_, I> {
     type Word = I::Vector;
 
     #[inline(always)]
     fn tap(&self, index: usize) -> I::Vector {
-        self.0.load_from_word(array::<STATE>(self.1, 0), index)
+        let at = self.offset + SLICE * index;
+        let straddles = Tape::is_copied::<I>() && at % LINE > LINE / 2;
+        self.isa.load_from_word(self.copies[usize::from(straddles)], at / SLICE)
     }
 }
 
@@ -165,11 +214,7 @@ impl<I: Isa> Taps for KeyTaps<'_, I> {
 
 /// Turns sliced registers into 16 bytes each, at the start of every lane's row.
 #[inline(always)]
-fn unslice<I: Isa, const N: usize>(
-    isa: I,
-    matrix: &mut [[u8; ROW]; LANES],
-    registers: [&[u8; STATE]; N],
-) {
+fn unslice<I: Isa, const N: usize>(isa: I, matrix: &mut Matrices, registers: [&[u8; STATE]; N]) {
     for (bit, row) in matrix.iter_mut().enumerate() {
         for column in 0..2 * N {
             let slice = &registers[column / 2][SLICE * (64 * (column % 2) + bit)..];
@@ -183,46 +228,4 @@ fn unslice<I: Isa, const N: usize>(
 #[inline(always)]
 fn copy_slice<I: Isa>(isa: I, from: &[u8], to: &mut [u8]) {
     isa.opaque(word(from, 0)).store(to);
-}
-
-/// Transposes the 64-by-64 bit matrices in the first `width` bytes of the rows.
-///
-/// Each of six rounds exchanges one bit of the row number with that bit of the column number. Eight
-/// rows fit in registers, so two passes do three rounds each.
-#[inline(always)]
-fn transpose<I: Isa>(isa: I, matrix: &mut [[u8; ROW]; LANES], width: usize) {
-    for at in (0..width).step_by(I::Vector::BYTES) {
-        for first in 0..8 {
-            three_rounds::<I, 8>(isa, &mut matrix[first..], at);
-        }
-        for first in 0..8 {
-            three_rounds::<I, 1>(isa, &mut matrix[8 * first..], at);
-        }
-    }
-}
-
-#[inline(always)]
-fn three_rounds<I: Isa, const STRIDE: usize>(isa: I, matrix: &mut [[u8; ROW]], at: usize) {
-    let mut rows = [isa.splat(0); 8];
-    for (index, row) in rows.iter_mut().enumerate() {
-        *row = isa.load(&matrix[STRIDE * index][at..]);
-    }
-    round(isa, &mut rows, 1, STRIDE);
-    round(isa, &mut rows, 2, 2 * STRIDE);
-    round(isa, &mut rows, 4, 4 * STRIDE);
-    for (index, row) in rows.iter().enumerate() {
-        row.store(&mut matrix[STRIDE * index][at..]);
-    }
-}
-
-/// Exchanges runs of `run` bits between the rows that are `apart` apart.
-#[inline(always)]
-fn round<I: Isa>(isa: I, rows: &mut [I::Vector; 8], apart: usize, run: usize) {
-    let alternate_runs = isa.splat(u64::MAX / ((1 << run) + 1));
-    for pair in 0..4 {
-        let upper = pair / apart * 2 * apart + pair % apart;
-        let difference = ((rows[upper] >> run) ^ rows[upper + apart]) & alternate_runs;
-        rows[upper] = rows[upper] ^ (difference << run);
-        rows[upper + apart] = rows[upper + apart] ^ difference;
-    }
 }
