@@ -65,13 +65,15 @@ pub struct MaskedGrain128Aead {
 impl MaskedGrain128Aead {
     /// Splits `key` into shares. This call handles the plain key, so it is not protected itself.
     pub fn new(rng: &mut dyn CryptoRng, key: &Key) -> Self {
-        let mut shares = Zeroizing::new([[0; 16]; 2]);
-        let [masked, mask] = &mut *shares;
-        rng.fill_bytes(mask);
-        for ((masked, mask), key) in masked.iter_mut().zip(&*mask).zip(key) {
-            *masked = key ^ mask;
-        }
-        Self::from_shares((&*masked).into(), (&*mask).into())
+        scrubbed::<STACK, _>(|| {
+            let mut shares = Zeroizing::new([[0; 16]; 2]);
+            let [masked, mask] = &mut *shares;
+            rng.fill_bytes(mask);
+            for ((masked, mask), key) in masked.iter_mut().zip(&*mask).zip(key) {
+                *masked = key ^ mask;
+            }
+            Self::from_shares((&*masked).into(), (&*mask).into())
+        })
     }
 
     /// Takes the key `first ^ second` without ever computing it. One share should be uniformly random.
