@@ -37,6 +37,8 @@ fn main() {
     let narrow = architecture == "avr" || architecture == "msp430";
     declare("thumb2", thumb2);
     declare("narrow", narrow);
+    // Forced inlining without the optimizer would make frames too large for a microcontroller.
+    declare("optimized", level != "0");
     declare("small", level == "s" || level == "z");
     declare("serial", narrow || level == "z");
     // Cortex-M3 and M4 document their timings. The M7 shares a target with them, and does not.

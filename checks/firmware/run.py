@@ -76,7 +76,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("action", choices=("check", "all", "table"))
     parser.add_argument("--targets", nargs="+", choices=TARGETS, default=TARGETS)
-    parser.add_argument("--levels", nargs="+", default=LEVELS)
+    parser.add_argument("--levels", nargs="+", metavar="LEVEL")
     arguments = parser.parse_args()
     if arguments.action == "table":
         print(
@@ -84,8 +84,9 @@ def main() -> None:
         )
         print("|---|---|---|--:|--:|--:|--:|--:|--:|")
     thorough = arguments.action == "all"
+    levels = arguments.levels or (("1", "2", *LEVELS) if thorough else LEVELS)
     for target in (TARGETS[name] for name in arguments.targets):
-        for level in arguments.levels:
+        for level in levels:
             if arguments.action == "table":
                 print_row(target, level)
                 continue

@@ -30,15 +30,23 @@ use crate::{GrainError, Tag};
 use core::mem::{self, MaybeUninit};
 use zeroize::Zeroize;
 
-/// The stack that `run` may leave secrets in. On a microcontroller it is cut close, since wiping
-/// it sets the depth of a call. `.ci/firmware` checks each figure.
-const RUN_STACK: usize = match (cfg!(target_os = "none"), cfg!(thumb2), cfg!(serial)) {
+/// Whether this is optimized firmware, whose frames `.ci/firmware` has measured.
+const MEASURED: bool = cfg!(all(
+    optimized,
+    target_os = "none",
+    any(narrow, target_arch = "arm", target_arch = "riscv32")
+));
+
+/// The stack that `run` may leave secrets in. It is cut close where it can be, since wiping it sets
+/// the depth of a call.
+const RUN_STACK: usize = match () {
+    _ if !cfg!(optimized) => 1024 * size_of::<usize>(),
+    _ if !MEASURED => 1024,
     _ if cfg!(narrow) => 144,
-    (true, true, true) => 128,
-    (true, true, false) => 200,
-    (true, false, _) if cfg!(target_arch = "arm") => 240,
-    (true, false, _) if cfg!(target_arch = "riscv32") => 320,
-    _ => 1024,
+    _ if cfg!(all(thumb2, serial)) => 128,
+    _ if cfg!(thumb2) => 200,
+    _ if cfg!(target_arch = "arm") => 240,
+    _ => 320,
 };
 
 /// The stack that starting a message in pieces, and one piece of it, may leave secrets in.
@@ -76,8 +84,10 @@ fn run(keying: Keying<'_>, associated_data: &[u8], text: &mut [u8], received: Op
     engine.absorb(Piece::Associated(associated_data));
     engine.absorb(if received.is_some() { Piece::Open(text) } else { Piece::Seal(text) });
     let computed = engine.tag();
-    // The caller wipes the whole frame.
-    mem::forget(engine);
+    if MEASURED {
+        // The caller wipes the whole frame, so this spares the flash of a second wipe.
+        mem::forget(engine);
+    }
     let Some(received) = received else { return computed };
     verify(computed, received).inspect_err(|_| text.iter_mut().zeroize()).is_ok().into()
 }

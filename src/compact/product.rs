@@ -61,7 +61,7 @@ impl Sums {
         self.add_pair(i + 6);
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn add_pair(&mut self, i: u32) {
         (self.low, self.high) = (opaque(self.low), opaque(self.high));
         let window = self.low >> i | self.high << 1 << (31 - i);

@@ -55,7 +55,7 @@ impl Registers {
     }
 
     /// Runs the initialization, and leaves the last 128 bits of its output in `authenticator`.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn initialize(
         &mut self,
         schedule: Schedule,
@@ -81,7 +81,7 @@ impl Registers {
         self.step_inline()
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn step_inline(&mut self) -> Word {
         let [f, g, y] = evaluate(&self.s, &self.b);
         self.s = words!(index => *self.s.get(index + 1).unwrap_or(&f));
@@ -103,7 +103,7 @@ struct Bytes<'a>(&'a [u8; 16]);
 impl Taps for Bytes<'_> {
     type Word = Word;
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn tap(&self, index: usize) -> Word {
         Word::from_le_bytes(self.0.as_chunks().0[index / WORD_BITS % WORDS])
     }

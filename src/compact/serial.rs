@@ -35,7 +35,7 @@ impl Engine {
         self.registers.initialize(schedule, key, nonce, &mut self.authenticator);
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn absorb(&mut self, mut piece: Piece<'_>) {
         let encrypted = matches!(piece, Piece::Open(_) | Piece::Verify(_));
         for at in 0..piece.input().len() {
@@ -69,7 +69,7 @@ impl Engine {
     }
 
     /// The padding is a single one bit, which adds the shift register to the accumulator.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn tag(&mut self) -> u64 {
         let mut tag = 0;
         words!(index => tag ^= u64::from(self.authenticator[index]) << (index * WORD_BITS % 64));
@@ -86,7 +86,7 @@ impl Drop for Engine {
 
 /// Clocks the authenticator once for each bit of `plain`, and feeds it the odd bits of `output`.
 #[cfg(not(any(narrow, thumb2)))]
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn authenticate(state: &mut Words, plain: u8, output: u16) {
     let (mut plain, mut stream) = (u32::from(plain), u32::from(output) >> 1);
     let [mut a0, mut a1, mut r0, mut r1] = *state;

@@ -19,7 +19,7 @@ use core::ops::{BitAnd, BitOr, BitXor};
 const SHARE_TAPS: bool = cfg!(target_arch = "riscv32");
 
 /// Takes complemented registers. Returns `f` and `g` complemented, and `y` as it is.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub fn evaluate(s: &Words, b: &Words) -> [Word; 3] {
     let [f, g, y] = generator::evaluate(&Complemented(s), &Complemented(b));
     [f.complement().joined(), g.complement().joined(), !y.complement().joined()]
@@ -30,7 +30,7 @@ struct Complemented<'a>(&'a Words);
 impl Taps for Complemented<'_> {
     type Word = Term;
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn tap(&self, index: usize) -> Term {
         #[cfg(narrow)]
         let bits = Bits::whole(super::instructions::tap(self.0, index));
@@ -52,12 +52,12 @@ struct Bits {
 }
 
 impl Bits {
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn whole(low: Word) -> Self {
         Self { low, high: 0, shift: 0 }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn joined(self) -> Word {
         match self.shift {
             0 => self.low,
@@ -69,7 +69,7 @@ impl Bits {
     }
 
     /// `operation` is XOR or OR, for which the two halves can come one after the other.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn combine(self, other: Self, operation: impl Fn(Word, Word) -> Word) -> Self {
         let (whole, Self { low, high, shift }) = match (self.shift, other.shift) {
             (0, 0) => return Self::whole(in_order(operation(self.low, other.low))),
@@ -96,7 +96,7 @@ struct Term {
 }
 
 impl Term {
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn complement(self) -> Bits {
         if self.complemented { self.bits } else { Bits::whole(!self.bits.joined()) }
     }
@@ -105,7 +105,7 @@ impl Term {
 impl BitXor for Term {
     type Output = Self;
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn bitxor(self, other: Self) -> Self {
         let bits = self.bits.combine(other.bits, Word::bitxor);
         Self { bits, complemented: self.complemented != other.complemented }
@@ -115,7 +115,7 @@ impl BitXor for Term {
 impl BitAnd for Term {
     type Output = Self;
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn bitand(self, other: Self) -> Self {
         let bits = self.complement().combine(other.complement(), Word::bitor);
         Self { bits, complemented: true }

@@ -50,7 +50,7 @@ impl Engine {
         self.registers.initialize(schedule, key, nonce, &mut self.authenticator);
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn absorb(&mut self, mut piece: Piece<'_>) {
         while !piece.input().is_empty() {
             if self.position.is_multiple_of(4) {
@@ -91,7 +91,7 @@ impl Engine {
     /// With `A`, `B` and `C` as successive 64-bit windows of the stream, 32 bits apart, a pair of
     /// words adds `m0 A + m1 B` to the low half and `m0 B + m1 C` to the high half. Karatsuba's trick
     /// needs three products, not four: each half is `(m0 + m1) B` plus `m0 (A + B)` or `m1 (B + C)`.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn authenticate(&mut self, m: u32) {
         let ([low, high, r0, r1], r2) = (&mut self.authenticator, self.upcoming);
         let own = middle(m, *r0 ^ *r1, *r1 ^ r2);
@@ -109,7 +109,7 @@ impl Engine {
 
     /// Pads with a one bit, then with zeros to the end of a pair of words. The zeros select nothing,
     /// so the generator need not run for them.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn tag(&mut self) -> u64 {
         let used = self.position % 4;
         let mut m = (self.word >> 8 | 1 << 24) >> (24 - 8 * used);
@@ -135,7 +135,7 @@ impl Drop for Engine {
 
 /// Takes up to four bytes off the front of `piece`, applies `keystream` as it asks, and returns
 /// their plaintext.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn take<const N: usize>(piece: &mut Piece<'_>, keystream: u32) -> Option<[u8; N]> {
     let input: [u8; N] = *piece.input().first_chunk()?;
     let mut word = [0; 4];
