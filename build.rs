@@ -39,6 +39,10 @@ fn main() {
     declare("narrow", narrow);
     // Forced inlining without the optimizer would make frames too large for a microcontroller.
     declare("optimized", level != "0");
+    // The builds whose stack frames `.ci/firmware` has measured.
+    let microcontroller = target_cfg("TARGET_OS") == "none"
+        && (narrow || architecture == "arm" || architecture == "riscv32");
+    declare("measured_frames", microcontroller && level != "0" && level != "1");
     declare("small", level == "s" || level == "z");
     declare("serial", narrow || level == "z");
     // Cortex-M3 and M4 document their timings. The M7 shares a target with them, and does not.

@@ -84,14 +84,14 @@ def main() -> None:
         )
         print("|---|---|---|--:|--:|--:|--:|--:|--:|")
     thorough = arguments.action == "all"
-    levels = arguments.levels or (("1", "2", *LEVELS) if thorough else LEVELS)
+    levels = arguments.levels or (("2", *LEVELS) if thorough else LEVELS)
     for target in (TARGETS[name] for name in arguments.targets):
         for level in levels:
             if arguments.action == "table":
                 print_row(target, level)
                 continue
             check_image(target, level, "slices", plan(target, level, thorough))
-            if thorough:
+            if thorough and level in LEVELS:
                 check_image(target, level, "others", plan(target, level, False)[:3])
         if arguments.action != "table":
             check_controls(target, thorough)

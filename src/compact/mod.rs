@@ -30,18 +30,11 @@ use crate::{GrainError, Tag};
 use core::mem::{self, MaybeUninit};
 use zeroize::Zeroize;
 
-/// Whether this is optimized firmware, whose frames `.ci/firmware` has measured.
-const MEASURED: bool = cfg!(all(
-    optimized,
-    target_os = "none",
-    any(narrow, target_arch = "arm", target_arch = "riscv32")
-));
-
 /// The stack that `run` may leave secrets in. It is cut close where it can be, since wiping it sets
 /// the depth of a call.
 const RUN_STACK: usize = match () {
     _ if !cfg!(optimized) => 1024 * size_of::<usize>(),
-    _ if !MEASURED => 1024,
+    _ if !cfg!(measured_frames) => 1024,
     _ if cfg!(narrow) => 144,
     _ if cfg!(all(thumb2, serial)) => 128,
     _ if cfg!(thumb2) => 200,
@@ -84,7 +77,7 @@ fn run(keying: Keying<'_>, associated_data: &[u8], text: &mut [u8], received: Op
     engine.absorb(Piece::Associated(associated_data));
     engine.absorb(if received.is_some() { Piece::Open(text) } else { Piece::Seal(text) });
     let computed = engine.tag();
-    if MEASURED {
+    if cfg!(measured_frames) {
         // The caller wipes the whole frame, so this spares the flash of a second wipe.
         mem::forget(engine);
     }
