@@ -18,7 +18,7 @@ use std::mem::MaybeUninit;
 use std::process::ExitCode;
 
 const MESSAGE_STACK: usize = 4 << 10;
-const BATCH_STACK: usize = 112 << 10;
+const BATCH_STACK: usize = 120 << 10;
 const SEEDS: [u64; 3] = [1, 2, 3];
 
 fn main() -> ExitCode {
