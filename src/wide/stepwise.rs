@@ -4,6 +4,7 @@
 use super::bytes::halves;
 use super::isa::{Isa, Task};
 use super::windows::{KeyTaps, Windows};
+use crate::feedback::y;
 use crate::generator::{Generator, padded_nonce};
 use crate::session::Keying;
 use zeroize::optimization_barrier;
@@ -21,6 +22,7 @@ pub struct Initialized {
     /// The output from [`FIRST_OUTPUT`] on, and the byte of it where the input begins.
     output: [[u8; 4]; 8 + SHORT / 2],
     input_at: usize,
+    /// The registers, which are of use only if no input was asked for.
     pub s: [u64; 2],
     pub b: [u64; 2],
 }
@@ -69,17 +71,28 @@ impl Task for Initialize<'_> {
         let (keyed, free) = into.output.split_at_mut((FREE_RUNNING - FIRST_OUTPUT) / 32);
         let free = &mut free[..(schedule.clocks() - FREE_RUNNING) / 32 + input_len.div_ceil(2)];
 
-        // The first and last loops name one clock for all their steps, as the schedule is the same
-        // throughout each. That takes its branches out of them.
+        // Each loop takes two steps, which then share products. The first and last name one clock
+        // for all their steps, as the schedule does not change there, and so have no branches.
+        let mut two_steps = {
+            #[inline(always)]
+            |clocks: [usize; 2]| {
+                let first = generator.step(schedule, clocks[0], &key).word().to_le_bytes();
+                [first, generator.step(schedule, clocks[1], &key).word().to_le_bytes()]
+            }
+        };
         for _ in 0..FIRST_OUTPUT / 64 {
-            generator.step(schedule, 0, &key);
-            generator.step(schedule, 0, &key);
+            two_steps([0; 2]);
         }
-        for (step, word) in keyed.iter_mut().enumerate() {
-            *word = generator.step(schedule, FIRST_OUTPUT + 32 * step, &key).word().to_le_bytes();
+        for (index, pair) in keyed.as_chunks_mut().0.iter_mut().enumerate() {
+            let clock = FIRST_OUTPUT + 64 * index;
+            *pair = two_steps([clock, clock + 32]);
         }
-        for word in free {
-            *word = generator.step(schedule, FREE_RUNNING, &key).word().to_le_bytes();
+        let (pairs, odd_one) = free.as_chunks_mut();
+        for pair in pairs {
+            *pair = two_steps([FREE_RUNNING; 2]);
+        }
+        if let [last] = odd_one {
+            *last = y(&generator.s, &generator.b).word().to_le_bytes();
         }
         (into.s, into.b) = (generator.s.halves(), generator.b.halves());
     }
