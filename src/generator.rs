@@ -81,10 +81,12 @@ impl<R: Register> Generator<R> {
         clock: usize,
         key: &impl Taps<Word = R::Word>,
     ) -> R::Word {
-        let values = evaluate(&self.s, &self.b);
-        let [into_s, into_b] = schedule.feed(clock, values, key);
+        // Both registers wait for the output, so it starts first.
+        let y = y(&self.s, &self.b);
+        let g = g(self.s.tap(0), &self.b);
+        let [into_s, into_b] = schedule.feed(clock, [f(&self.s), g, y], key);
         self.s.shift_in(into_s);
         self.b.shift_in(into_b);
-        values[2]
+        y
     }
 }

@@ -163,6 +163,11 @@ impl Isa for Avx512 {
     }
 
     #[inline(always)]
+    fn in_order(self, word: u64) -> u64 {
+        super::x86::in_order(word)
+    }
+
+    #[inline(always)]
     fn rotate(self, word: u64, distance: u32) -> u64 {
         super::x86::opaque(word.rotate_right(distance))
     }

@@ -55,6 +55,12 @@ pub trait Isa: Copy {
         word
     }
 
+    /// The same, and keeps such words in the order of the source, so that few are live at once.
+    #[inline(always)]
+    fn in_order(self, word: u64) -> u64 {
+        word
+    }
+
     /// Moves `word` down by `distance` bits. The bits that come in at the top do not matter.
     #[inline(always)]
     fn rotate(self, word: u64, distance: u32) -> u64 {

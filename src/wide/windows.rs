@@ -113,7 +113,7 @@ impl<I: Isa> BitXor for Tap<I> {
         let sum = self.moved_to(offset) ^ other.moved_to(offset);
         let alone = offset == 0;
         let sum = if alone { sum & 0xffff_ffff } else { sum };
-        Self { isa: self.isa, window: self.isa.opaque(sum), offset, alone }
+        Self { isa: self.isa, window: self.isa.in_order(sum), offset, alone }
     }
 }
 
