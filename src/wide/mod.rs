@@ -28,7 +28,7 @@ use zeroize::optimization_barrier;
 
 /// The stack that a call may leave secrets in, if the engine is in it and if it is not.
 pub const MESSAGE_STACK: usize = size_of::<Engine>() + PIECE_STACK + 256;
-pub const PIECE_STACK: usize = if cfg!(small) { 1536 } else { 704 };
+pub const PIECE_STACK: usize = if cfg!(small) { 2304 } else { 704 };
 
 /// The state of one message.
 pub struct Engine {
