@@ -39,9 +39,9 @@ fn main() {
     declare("narrow", narrow);
     // Forced inlining without the optimizer would make frames too large for a microcontroller.
     declare("optimized", level != "0");
-    // The builds whose stack frames `.ci/firmware` has measured.
+    // The kinds of core whose stack frames `.ci/firmware` measures.
     let microcontroller = target_cfg("TARGET_OS") == "none"
-        && (narrow || architecture == "arm" || architecture == "riscv32");
+        && (narrow || thumb2 || target.starts_with("thumbv6m-") || architecture == "riscv32");
     declare("measured_frames", microcontroller && level != "0" && level != "1");
     declare("small", level == "s" || level == "z");
     declare("serial", narrow || level == "z");

@@ -123,7 +123,7 @@ def constant_time(target: Target, image: Image, fault: Fault = Fault.NONE) -> No
         for call in group:
             with power_on(image, target.emulator, fault) as device:
                 device.trace = []
-                device.call(*call)
+                assert device.call(*call).accepted == (name != "refusing")
                 traces.append(device.trace)
         assert len(traces[0]) > 1000, "the emulator did not trace"
         require(

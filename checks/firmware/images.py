@@ -26,9 +26,9 @@ class Target:
     # Counts and traces, in `unit`.
     emulator: Callable[[], Emulator]
     unit: str
-    # Runs the vectors, if `emulator` is only a core.
+    # Runs the vectors on the 32-bit targets.
     board: Callable[[], Emulator] | None = None
-    features: str = ""
+    rustflag: str = ""
     # The multiplications whose time the core's manual fixes, and that the crate may use.
     multiplies: tuple[str, ...] = ()
 
@@ -39,6 +39,8 @@ def cortex_m(name: str, triple: str, model: int, board: str, *multiplies: str) -
 
 
 VIRT = partial(Qemu, "riscv32 -M virt -bios none -cpu rv32,zbkc=true")
+M7 = partial(Unicorn, arm_const.UC_CPU_ARM_CORTEX_M7)
+M33 = partial(Unicorn, arm_const.UC_CPU_ARM_CORTEX_M33)
 RV32 = "riscv32imac-unknown-none-elf"
 TARGETS = {
     "m0": cortex_m("Cortex-M0", "thumbv6m-none-eabi", arm_const.UC_CPU_ARM_CORTEX_M0, "microbit"),
@@ -58,9 +60,18 @@ TARGETS = {
         "mul",
         "mla",
     ),
+    "m7": Target(
+        "Cortex-M7", "thumbv7em-none-eabi", M7, "instructions", M7, "-Ctarget-cpu=cortex-m7"
+    ),
+    "m33": Target("Cortex-M33", "thumbv8m.main-none-eabi", M33, "instructions", M33),
     "rv32": Target("RV32IMAC", RV32, partial(Unicorn, None), "instructions", VIRT),
     "zbkc": Target(
-        "RV32IMAC + Zbkc", RV32, partial(Unicorn, None, True), "instructions", VIRT, "+zbkc"
+        "RV32IMAC + Zbkc",
+        RV32,
+        partial(Unicorn, None, True),
+        "instructions",
+        VIRT,
+        "-Ctarget-feature=+zbkc",
     ),
     "avr": Target("ATmega128", "avr-none", Simavr, "cycles"),
     "msp430": Target("MSP430", "msp430-none-elf", Mspdebug, "cycles"),
@@ -102,10 +113,8 @@ def cargo(target: Target, level: str, binary: str) -> subprocess.CompletedProces
     )
     value = level if level.isdigit() else f'"{level}"'
     options = [f"--config=profile.release.package.{crate}.opt-level={value}" for crate in crates]
-    if target.features:
-        options.append(
-            f'--config=target.{target.triple}.rustflags=["-Ctarget-feature={target.features}"]'
-        )
+    if target.rustflag:
+        options.append(f'--config=target.{target.triple}.rustflags=["{target.rustflag}"]')
     script = 'source .ci/lib.sh && cd checks/firmware && cross_cargo build "$@"'
     command = [
         "bash",

@@ -6,6 +6,8 @@ from collections.abc import Callable
 import checks
 from images import TARGETS, Fault, Target, build, cargo
 
+# Each target costs a build of `core`, so the short form leaves out the variants.
+MAIN_TARGETS = ("m0", "m3", "m4", "rv32", "avr", "msp430")
 LEVELS = ("3", "s", "z")
 LENGTHS = ((0, 16), (32, 64), (40, 1224))
 Check = Callable[..., None]
@@ -75,7 +77,7 @@ def print_row(target: Target, level: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("action", choices=("check", "all", "table"))
-    parser.add_argument("--targets", nargs="+", choices=TARGETS, default=TARGETS)
+    parser.add_argument("--targets", nargs="+", choices=TARGETS)
     parser.add_argument("--levels", nargs="+", metavar="LEVEL")
     arguments = parser.parse_args()
     if arguments.action == "table":
@@ -84,8 +86,9 @@ def main() -> None:
         )
         print("|---|---|---|--:|--:|--:|--:|--:|--:|")
     thorough = arguments.action == "all"
+    names = arguments.targets or (MAIN_TARGETS if arguments.action == "check" else TARGETS)
     levels = arguments.levels or (("2", *LEVELS) if thorough else LEVELS)
-    for target in (TARGETS[name] for name in arguments.targets):
+    for target in (TARGETS[name] for name in names):
         for level in levels:
             if arguments.action == "table":
                 print_row(target, level)

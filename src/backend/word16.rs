@@ -1,7 +1,7 @@
 //! Barriers and shifts for the compact engine on AVR and MSP430, where words have 16 bits.
 //!
 //! These cores shift by one bit an instruction. The compiler does not chain such shifts across
-//! registers, so its taps are twice as slow as these.
+//! registers, so its taps are much slower than these.
 #![allow(unsafe_code)]
 
 use core::arch::asm;
