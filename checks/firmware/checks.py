@@ -157,26 +157,31 @@ def multiplies(target: Target, image: Image, fault: Fault = Fault.NONE) -> None:
     )
 
 
-def dead_stack(device: Device, entry: str, inputs: Inputs, packet: bytes) -> bytes:
-    """What a call leaves on a painted stack, with the packet's tag, which is public, zeroed."""
+def dead_stack(device: Device, entry: str, inputs: Inputs, packet: bytes) -> tuple[bytes, bytes]:
+    """What a call leaves on a painted stack, and the tag that it sent or received."""
     bottom = device.emulator.stack_top - STACK_BYTES
     device.emulator.write(bottom, PAINT * STACK_BYTES)
-    tag = device.call(entry, inputs, packet).buffer[-TAG_BYTES:]
+    buffer = device.call(entry, inputs, packet).buffer
     stack = device.emulator.read(bottom, STACK_BYTES)
     assert stack.startswith(PAINT * 64), "the stack overflowed"
-    return stack.replace(tag if entry == "seal" else packet[-TAG_BYTES:], bytes(TAG_BYTES))
+    return stack, (buffer if entry == "seal" else packet)[-TAG_BYTES:]
 
 
 def wiping(target: Target, image: Image, fault: Fault = Fault.NONE) -> None:
     """Fewer than 8 bytes of the dead stack, adjacent or not, depend on the key or the message."""
     for lengths in ((0, 0), (2, 19), (3, 12)):
         for name, group in calls(target, image, *lengths).items():
-            stacks = []
+            results = []
             for call in group:
                 with power_on(image, target.emulator, fault) as device:
-                    stacks.append(dead_stack(device, *call))
+                    results.append(dead_stack(device, *call))
+            stacks, tags = zip(*results)
+            # A place that holds the same byte of the packet's tag in every run is public.
+            public = set(zip(*tags))
             left = [
-                STACK_BYTES - at for at, values in enumerate(zip(*stacks)) if len(set(values)) > 1
+                STACK_BYTES - at
+                for at, values in enumerate(zip(*stacks))
+                if len(set(values)) > 1 and values not in public
             ]
             require(len(left) < 8, f"{name} leaves secrets on the stack, at depths {left}")
 
@@ -186,7 +191,7 @@ def stack_bytes(target: Target, image: Image) -> int:
     depths = []
     for group in calls(target, image, 2, 19).values():
         with power_on(image, target.emulator) as device:
-            depths.append(len(dead_stack(device, *group[-1]).lstrip(PAINT)))
+            depths.append(len(dead_stack(device, *group[-1])[0].lstrip(PAINT)))
     return max(depths)
 
 

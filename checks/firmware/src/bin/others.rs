@@ -9,7 +9,7 @@ use grain_128aead::{AeadInOut, TAG_LEN, Tag};
 extern "C" fn seal(call: &mut Call) -> bool {
     let (associated_data, packet) = call.buffers();
     let Some((text, tag)) = packet.split_last_chunk_mut::<TAG_LEN>() else { return false };
-    start(call, associated_data);
+    start_encryptor(call, associated_data);
     // SAFETY: it has just been written.
     let encryptor = unsafe { call.encryptor.assume_init_mut() };
     let (first, rest) = text.split_at_mut(text.len() / 4);
@@ -22,8 +22,13 @@ extern "C" fn seal(call: &mut Call) -> bool {
 
 /// Apart, so that the next call wipes any copy that this move leaves.
 #[inline(never)]
-fn start(call: &mut Call, associated_data: &[u8]) {
+fn start_encryptor(call: &mut Call, associated_data: &[u8]) {
     call.encryptor.write(call.cipher().encryptor(call.nonce, associated_data));
+}
+
+#[inline(never)]
+fn start_verifier(call: &mut Call, associated_data: &[u8]) {
+    call.verifier.write(call.cipher().verifier(call.nonce, associated_data));
 }
 
 /// The verdict is the verifier's. The trait's shows in the text, which it opens or zeroes.
@@ -32,7 +37,7 @@ extern "C" fn open(call: &mut Call) -> bool {
     let (associated_data, packet) = call.buffers();
     let Some((text, tag)) = packet.split_last_chunk_mut::<TAG_LEN>() else { return false };
     let tag: &Tag = (&*tag).into();
-    call.verifier.write(call.cipher().verifier(call.nonce, associated_data));
+    start_verifier(call, associated_data);
     // SAFETY: it has just been written.
     unsafe { call.verifier.assume_init_mut() }.update(text);
     // SAFETY: it is not used again.
