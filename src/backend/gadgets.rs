@@ -1,7 +1,7 @@
 //! The only instructions that have both shares of a secret at hand, for Thumb-2.
 //!
-//! Two shares that follow each other through a register, or over the bus, leak their XOR. So every
-//! register here serves one share only, and the compiler is left no choice about it:
+//! Two shares that follow each other through a register, or over the bus, leak their XOR. So each
+//! share has registers of its own, and the compiler is left no choice about them:
 //!
 //! | | First share | Second share |
 //! |---|---|---|
@@ -9,8 +9,8 @@
 //! | Left operand of an AND, and its result | r0 | r2 |
 //! | Right operand | r1 | r3 |
 //!
-//! Only running sums go where the compiler likes, and they are updated in place. `.ci/leakage` checks
-//! the outcome.
+//! An AND reuses its right operand's registers for a cross term and its random word. Only the other
+//! cross term and the running sums go where the compiler likes. `.ci/leakage` checks the outcome.
 
 #![allow(unsafe_code)]
 
