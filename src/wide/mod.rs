@@ -1,5 +1,6 @@
 //! The engine for 64-bit hosts. It runs the generator ahead into a pad, then applies the pad to the
-//! input. [`tape`] fills pads for one message, and [`slices`] for 64 at once.
+//! input. [`stepwise`] fills the pad of a short message, [`tape`] those of a longer one, and
+//! [`slices`] those of 64 messages at once.
 
 pub mod bytes;
 pub mod isa;
@@ -26,9 +27,11 @@ use stepwise::{Initialize, Initialized};
 use tape::Tapes;
 use zeroize::optimization_barrier;
 
-/// The stack that a call may leave secrets in, if the engine is in it and if it is not.
+/// The stack that a call may leave secrets in, when the engine is held elsewhere. It costs time, so
+/// it is cut close where `.ci/wiping` checks it: in builds for speed, on Linux.
+pub const PIECE_STACK: usize = if cfg!(small) || !cfg!(target_os = "linux") { 2304 } else { 704 };
+/// The same, for a call that makes the engine.
 pub const MESSAGE_STACK: usize = size_of::<Engine>() + PIECE_STACK + 256;
-pub const PIECE_STACK: usize = if cfg!(small) { 2304 } else { 704 };
 
 /// The state of one message.
 pub struct Engine {
