@@ -62,7 +62,7 @@ pub fn hostile<V: Modelled>(input: &mut Input<'_>) {
     if packet == genuine { case.assert_opens(&packet) } else { case.assert_refuses(&packet) }
 }
 
-/// Up to 600 packets, which is past two windows of lanes, in runs that share their lengths.
+/// Up to 600 packets, which is more than are sorted together, in runs that share their lengths.
 pub fn batch<V: Modelled>(input: &mut Input<'_>) {
     let seed: u32 = input.any();
     let runs = input.list(16, |input| {

@@ -1,7 +1,7 @@
 //! Batches give the bytes of single calls.
 //!
 //! The counts and lengths aim at how the lanes work: they start at a few dozen packets, sort windows
-//! of 256 into groups of 64, move 128 bytes at a time, and hand stragglers to the single engine.
+//! of 512 into groups of 64, move 128 bytes at a time, and hand stragglers to the single engine.
 
 use crate::case::{Case, Modelled, flip, is_zero, split};
 use crate::packets::{assert_batch_agrees, open_jobs, seal_jobs, unsealed};
@@ -36,8 +36,8 @@ fn random_mixes<V: Modelled>() {
 
 #[test]
 fn any_count() {
-    let cases = short_cases(513);
-    for count in (0..=66).chain([100, 127, 128, 129, 255, 256, 257, 320, 513]) {
+    let cases = short_cases(580);
+    for count in (0..=66).chain([100, 127, 128, 129, 511, 512, 513, 580]) {
         assert_batch_agrees(&cases[..count], &forge_some);
     }
 }
@@ -82,8 +82,8 @@ fn all_forged_and_none_forged() {
 
 #[test]
 fn the_first_none_ends_the_batch() {
-    let cases = short_cases(300);
-    for end in [0, 5, 20, 70, 256] {
+    let cases = short_cases(540);
+    for end in [0, 5, 8, 20, 64, 70, 512] {
         let mut packets = unsealed(&cases);
         let (mut jobs, mut calls) = (seal_jobs(&cases, &mut packets), 0);
         batch::seal(std::iter::from_fn(move || {
@@ -108,8 +108,8 @@ fn panicking_at(at: usize, work: impl FnOnce(&dyn Fn(usize))) {
 
 #[test]
 fn after_a_panic_each_packet_is_sealed_or_untouched() {
-    let cases = short_cases(300);
-    for at in [0, 10, 100, 290] {
+    let cases = short_cases(540);
+    for at in [0, 10, 100, 530] {
         let mut packets = unsealed(&cases);
         panicking_at(at, |trap| {
             let jobs = seal_jobs(&cases, &mut packets).enumerate();
@@ -123,13 +123,13 @@ fn after_a_panic_each_packet_is_sealed_or_untouched() {
 
 #[test]
 fn after_a_panic_no_packet_is_unverified_plaintext() {
-    let cases = short_cases(300);
+    let cases = short_cases(540);
     let mut received: Vec<_> = cases.iter().map(Case::sealed).collect();
     // Only tags are changed, so a forged packet would decrypt to its true message.
     for (case, packet) in cases.iter().zip(&mut received).step_by(2) {
         flip(packet, 8 * case.message.len());
     }
-    for (at, in_iterator) in [(10, true), (290, true), (0, false), (100, false), (290, false)] {
+    for (at, in_iterator) in [(10, true), (530, true), (0, false), (100, false), (530, false)] {
         let mut packets = received.clone();
         panicking_at(at, |trap| {
             let jobs = open_jobs(&cases, &mut packets).enumerate();
