@@ -256,8 +256,8 @@ fn secrets_are_wiped_and_not_printed() {
 
 #[test]
 fn the_input_column_spells_prefix_associated_data_and_message() {
-    let cipher = cipher::<V2>();
-    let model = Model::new(&cipher, &nonce(), b"abc", b"text", Width::ALL[4]);
+    let (cipher, nonce) = (cipher::<V2>(), nonce());
+    let model = Model::new(&cipher, &nonce, b"abc", b"text", Width::ALL[4]);
     let inputs = rows(model, |model| model.input() as u8);
     // Sixteen clocks take a byte, after 512 that take none.
     assert_eq!(inputs[..32], [0; 32]);
